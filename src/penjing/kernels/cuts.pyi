@@ -1,0 +1,25 @@
+from penjing.kernels.records import Array
+
+def best_cuts(
+    rules: dict[str, float],
+    columns: Array,
+    first_column: int,
+    last_column: int,
+    values: Array,
+    cells: Array,
+    spans: Array,
+    sums: Array,
+    ties: Array,
+    rows: Array,
+    labels: Array,
+    weights: Array,
+    residuals: Array,
+    emphasis: Array,
+    steps: Array,
+    unit: float,
+    entries: Array,
+    gains: Array,
+    side: Array,
+    counts: Array,
+    found: Array,
+) -> None: ...

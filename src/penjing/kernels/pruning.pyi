@@ -1,0 +1,6 @@
+from penjing.kernels.records import Array
+
+def prune_upwards(parents: Array, as_leaf: Array, margins: Array, greedy: bool, below: Array, cut: Array) -> None: ...
+def weakest_links(
+    first_child: Array, n_children: Array, risks: Array, groups: Array, links: Array, prices: Array
+) -> None: ...
