@@ -1,0 +1,1 @@
+"""The fitted tree: its arrays, schema, conditions, routing and file format."""
