@@ -1,0 +1,1 @@
+"""Recipes, the one grower, and the source that counts rows in memory."""

@@ -1,0 +1,75 @@
+"""The textbook's two questions at a node: should it be split at all, and on which column?"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penjing.grow.recipes import Recipe
+from penjing.grow.source import Candidates, Nodes
+from penjing.kernels import choosing
+from penjing.kernels.records import TOLERANCE
+from penjing.tree.loss import Floats, Indices
+from penjing.tree.schema import Schema
+
+Mask = NDArray[np.bool_]
+NO_SCORE = -1.0
+
+
+def least_weight_to_split(recipe: Recipe, lightest_row: float) -> float:
+    """A node lighter than one row is never split, which keeps trees with fractional rows small."""
+    least = max(recipe.min_samples_split, 2 * recipe.min_samples_leaf, min(1, lightest_row))
+    return least * (1 - TOLERANCE) - recipe.manner.slack
+
+
+def ties_at(nodes: Nodes, recipe: Recipe) -> Floats:
+    """Per node, how close two scores must be to tie."""
+    return np.maximum(TOLERANCE * nodes.impurity, recipe.manner.slack)
+
+
+def averaged_columns(schema: Schema, weight: float, recipe: Recipe) -> Mask:
+    """The columns whose gains make up the average."""
+    many = recipe.manner.many_valued_share * weight * (1 - TOLERANCE) or np.inf
+    few_valued = np.array([len(column.levels) < many for column in schema.columns])
+    return few_valued if few_valued.any() else ~few_valued
+
+
+def gain_ratios(candidates: Candidates, averaged: Mask, slack: Floats) -> tuple[Floats, Mask]:
+    """Each candidate's gain ratio, and whether its gain reaches the node's average.
+
+    Gain alone favours columns with many levels, and the ratio alone favours those with few.
+    """
+    gain = candidates.gain
+    usable = gain >= 0
+    counted = usable & averaged
+    with np.errstate(divide="ignore", invalid="ignore"):
+        average = gain.sum(axis=1, where=counted) / counted.sum(axis=1)
+        ratio = np.where(candidates.intrinsic_value > 0, gain / candidates.intrinsic_value, 0)
+    return np.where(usable, ratio, NO_SCORE), usable & (gain >= (average - slack)[:, None])
+
+
+def rank(scores: Floats, ties: Floats, places: int) -> Indices:
+    """Per node, the best columns in order, padded with -1. The earliest keeps a tie."""
+    ranking = np.empty((len(scores), places), np.intp)
+    choosing.rank(scores, ties, ranking)
+    return ranking
+
+
+def choose(
+    candidates: Candidates, ties: Floats, averaged: Mask, recipe: Recipe, places: int
+) -> tuple[Indices, Indices]:
+    """The nodes that have a split worth making, and every node's ranking of the columns."""
+    every = np.arange(len(ties))
+    if recipe.criterion == "gain_ratio":
+        scores, eligible = gain_ratios(candidates, averaged, np.maximum(ties, recipe.manner.average_slack))
+        # Those below the average are still ranked, as rivals, behind all that reach it.
+        head_start = 1 + scores.max(axis=1, keepdims=True)
+        ranking = rank(scores + eligible * head_start, ties, places)
+        worth = eligible[every, ranking[:, 0]]
+    else:
+        scores = candidates.gain
+        ranking = rank(scores, ties, places)
+        worth = ranking[:, 0] >= 0
+    if recipe.min_gain:
+        worth &= candidates.gain[every, ranking[:, 0]] >= recipe.min_gain - ties
+    if recipe.manner.needs_gain:
+        worth &= scores[every, ranking[:, 0]] > ties
+    return worth.nonzero()[0], ranking

@@ -1,0 +1,1 @@
+"""Tree in, smaller tree out."""

@@ -1,0 +1,53 @@
+"""Cut a tree to its best few leaves, by dynamic programming over the number of leaves in each subtree."""
+
+import numpy as np
+
+from penjing.kernels.records import TOLERANCE
+from penjing.tree.loss import Floats, Indices
+from penjing.tree.tree import Tree
+
+
+def _combine(first: Floats, second: Floats, most: int) -> tuple[Floats, Indices]:
+    """The least loss of two parts for each number of extra leaves, and how many of those go to the second."""
+    best = np.full(min(most, len(first) + len(second) - 1), np.inf)
+    given = np.zeros(len(best), np.intp)
+    swapped = len(second) > len(first)
+    long, short = (second, first) if swapped else (first, second)
+    for extra, loss in enumerate(short[: len(best)].tolist()):
+        tried = long[: len(best) - extra] + loss
+        better = np.flatnonzero(tried < best[extra : extra + len(tried)] * (1 - TOLERANCE))
+        best[extra + better], given[extra + better] = tried[better], better if swapped else extra
+    return best, given
+
+
+def best_leaves(tree: Tree, most_leaves: int) -> Tree:
+    """The pruning with the least training loss among those of at most this many leaves, and the smallest such."""
+    # How many leaves each node could add, after those that the splits above it have made.
+    spare = np.full(len(tree), most_leaves - 1)
+    for depth in range(1, tree.depths[-1] + 1):
+        level = slice(*tree.depths.searchsorted([depth, depth + 1]))
+        spare[level] = spare[tree.parents[level]] - (tree.n_children[tree.parents[level]] - 1)
+
+    # losses[node][n] is the least loss of its subtree with n leaves added.
+    losses: dict[int, Floats] = {}
+    shares: dict[int, list[Indices]] = {}
+    for node in np.flatnonzero(~tree.is_leaf & (spare >= tree.n_children - 1))[::-1].tolist():
+        added = tree.n_children[node] - 1
+        below, shares[node] = np.zeros(1), []
+        for child in tree.children(node):
+            below, given = _combine(below, losses.pop(child, tree.risks[child : child + 1]), spare[node] - added + 1)
+            shares[node].append(given)
+        losses[node] = np.concatenate([tree.risks[node : node + 1], np.full(added - 1, np.inf), below])
+
+    at_root = losses.get(0, tree.risks[:1])
+    to_leaf = np.ones(len(tree), bool)
+    stack = [(0, int(np.argmax(at_root <= at_root.min() + TOLERANCE * at_root[0])))]
+    while stack:
+        node, extra = stack.pop()
+        if extra:
+            to_leaf[node] = False
+            extra -= tree.n_children[node] - 1
+            for child, given in zip(reversed(tree.children(node)), reversed(shares[node]), strict=True):
+                stack.append((child, given[extra]))
+                extra -= given[extra]
+    return tree.cut(to_leaf)

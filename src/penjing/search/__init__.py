@@ -1,0 +1,1 @@
+"""Whatever puts growing and pruning together, or grows more than once."""
