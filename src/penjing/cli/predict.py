@@ -1,0 +1,141 @@
+"""`penjing predict`."""
+
+import csv
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Annotated, Any
+
+import typer
+
+from penjing import progress
+from penjing.cli.arguments import AsJson, Data, Model, check_output, table_named, takes
+from penjing.cli.console import progress_bar
+from penjing.errors import Error, counted, quoted, warn
+from penjing.explain.layout import shown
+from penjing.options import ReadingOptions
+from penjing.tables.encoding import Encoder
+from penjing.tables.files import TableFile
+from penjing.tables.streaming import Stream
+from penjing.tree import loading, routing
+from penjing.tree.loss import Floats
+from penjing.tree.schema import text_of
+from penjing.tree.tree import Tree
+from penjing.writing import atomic
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".arff", ".gz")
+
+
+def _cell(value: Any, decimal_mark: str) -> str:
+    """A cell of our own. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, float):
+        return text_of(value).replace(".", decimal_mark)
+    runs = isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r")))
+    return f"'{value}" if runs else str(value)
+
+
+def _added_names(tree: Tree, taken: list[str], proba: bool) -> list[str]:
+    names = ["prediction", *(f"probability_{text_of(label)}" for label in tree.schema.target.levels if proba)]
+    count = 1
+    while any((name if count == 1 else f"{name}_{count}") in taken for name in names):
+        count += 1
+    if count > 1:
+        names = [f"{name}_{count}" for name in names]
+        warn(f"The table already has predictions, so the new column is {quoted(names[0])}.")
+    return names
+
+
+def _added_columns(tree: Tree, values: Floats, proba: bool) -> list[list[Any]]:
+    answers = routing.answers(tree, values)
+    predictions = (answers if tree.schema.regression else tree.schema.classes[answers]).tolist()
+    return [predictions, *(routing.outputs(tree, values).T.tolist() if proba else ())]
+
+
+@contextmanager
+def _destination(output: str | None) -> Iterator[IO[str]]:
+    """The output file; or standard output, which gets nothing until all is well."""
+    if output is not None:
+        with atomic(output) as file:
+            yield file
+        return
+    with tempfile.SpooledTemporaryFile(1 << 24, "w+", encoding="utf-8", newline="") as draft:
+        yield draft
+        draft.seek(0)
+        if sys.stdout.isatty():
+            sys.stdout.writelines("\t".join(map(shown, line.rstrip("\r\n").split("\t"))) + "\n" for line in draft)
+        else:
+            sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+            shutil.copyfileobj(draft, sys.stdout)
+
+
+class _LineFeeds:
+    """The csv module quotes a carriage return only if rows end with one, so let it end them so, and undo that."""
+
+    def __init__(self, file: IO[str]) -> None:
+        self.file = file
+
+    def write(self, row: str) -> None:
+        self.file.write(row[:-2] + "\n")
+
+
+def _write_csv(file: IO[str], tree: Tree, stream: Stream, proba: bool, output: str | None) -> int:
+    count, writer = 0, None
+    for table, values in stream:
+        if writer is None:
+            # Excel takes a file for UTF-8 only by this mark, and an input that was not plain UTF-8 likely came from it.
+            if output is not None and stream.file.encoding not in ("utf-8", "ascii", None):
+                file.write("\ufeff")
+            separator = "\t" if (output or "").lower().endswith(".tsv") else table.separator
+            writer = csv.writer(_LineFeeds(file), delimiter=separator)
+            writer.writerow([*(table.header or table.names), *_added_names(tree, table.names, proba)])
+            mark = "," if "," in stream.spellings.values() else "."
+        added = [[_cell(value, mark) for value in column] for column in _added_columns(tree, values, proba)]
+        writer.writerows([*row, *own] for row, *own in zip(table.rows, *added, strict=True))
+        count += table.n_rows
+        progress.report(f"{count:,} rows", 0)
+    return count
+
+
+def _write_json(file: IO[str], tree: Tree, stream: Stream, proba: bool) -> int:
+    count = 0
+    file.write("[")
+    for table, values in stream:
+        names = [*table.names, *_added_names(tree, table.names, proba)]
+        for row, *own in zip(table.rows, *_added_columns(tree, values, proba), strict=True):
+            cells = [str(cell) if isinstance(cell, float) and cell - cell != 0 else cell for cell in (*row, *own)]
+            file.write(f"{',' if count else ''}\n {json.dumps(dict(zip(names, cells, strict=True)), default=str)}")
+            count += 1
+    file.write("\n]\n")
+    return count
+
+
+@takes(ReadingOptions)
+def predict(
+    model: Model,
+    data: Data,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="CSV", help="By default, standard output.")
+    ] = None,
+    proba: Annotated[bool, typer.Option("--proba", help="Also add each class's probability.")] = False,
+    as_json: AsJson = False,
+    **reading: Any,
+) -> None:
+    """Write a table's rows again, with a `prediction` column."""
+    options, table = ReadingOptions.checked(reading), table_named(data)
+    output = None if output == "-" else output
+    check_output(output, model, table)
+    if (output or "").lower().endswith(_OTHER_FORMATS):
+        raise Error(f"predict writes CSV text, which {output} would not be taken for. End its name in .csv or .tsv.")
+    tree = loading.load(model)
+    if proba and tree.schema.regression:
+        raise Error("A regression tree has no class probabilities. Leave out --proba.")
+    encoder = Encoder(tree.schema, tree.used_columns, options)
+    stream = Stream(TableFile(table, options, encoder.needs), encoder)
+    with _destination(output) as file, progress_bar():
+        count = _write_json(file, tree, stream, proba) if as_json else _write_csv(file, tree, stream, proba, output)
+    if output is not None:
+        print(f"Wrote {counted(count, 'row')} to {shown(output)}", file=sys.stderr)

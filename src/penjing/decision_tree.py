@@ -1,0 +1,201 @@
+"""What users hold: a fitted tree and its nodes."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penjing.errors import Error, quoted
+from penjing.explain import reports, text
+from penjing.explain.wording import branch_label
+from penjing.kernels.records import AT_MOST, BELOW
+from penjing.options import ReadingOptions, kinds
+from penjing.prune import complexity, size
+from penjing.score.metrics import score_tree
+from penjing.tables.encoding import Encoder
+from penjing.tree import loading, routing, saving
+from penjing.tree.conditions import fork_at
+from penjing.tree.schema import Label
+from penjing.tree.tree import Tree
+
+
+@dataclass(frozen=True, repr=False)
+class Node:
+    """One node of a fitted tree."""
+
+    _tree: Tree
+    _place: int
+
+    @property
+    def id(self) -> int:
+        """Its number, which pruning does not change. The root is 0."""
+        return int(self._tree.ids[self._place])
+
+    @property
+    def is_leaf(self) -> bool:
+        """Whether it has no children."""
+        return bool(self._tree.is_leaf[self._place])
+
+    @property
+    def _split(self) -> Any:
+        return self._tree.splits.chosen[self._tree.split_of[self._place]]
+
+    @property
+    def column(self) -> str | None:
+        """The column that it splits on; None for a leaf."""
+        return None if self.is_leaf else self._tree.schema.columns[self._split["column"]].name
+
+    @property
+    def threshold(self) -> Any:
+        """The number, date or time that it cuts at; None for any other node."""
+        if self.is_leaf or self._split["kind"] not in (AT_MOST, BELOW):
+            return None
+        return self._tree.schema.columns[self._split["column"]].decode(self._split["threshold"])
+
+    @property
+    def children(self) -> list["Node"]:
+        """Its children, in the order that they print."""
+        return [Node(self._tree, child) for child in self._tree.children(self._place)]
+
+    @property
+    def condition(self) -> str | None:
+        """How a row gets here from the parent, in words; None for the root."""
+        if not self._place:
+            return None
+        parent = self._tree.parents[self._place]
+        return branch_label(fork_at(self._tree, parent), self._place - self._tree.first_child[parent], details=False)
+
+    @property
+    def prediction(self) -> Any:
+        """Its class, or its mean."""
+        answer, schema = self._tree.answers[self._place], self._tree.schema
+        return float(answer) if schema.regression else schema.target.levels[answer]
+
+    @property
+    def weight(self) -> float:
+        """The weight of its training rows."""
+        return float(self._tree.weights[self._place])
+
+    @property
+    def counts(self) -> NDArray[np.float64] | None:
+        """That weight per class, in the order of the tree's `classes`; None for regression."""
+        return None if self._tree.schema.regression else self._tree.sums[self._place].copy()
+
+    def __repr__(self) -> str:
+        does = f"predicts {quoted(self.prediction)}" if self.is_leaf else f"splits on {quoted(self.column)}"
+        return f"<Node {self.id}: {self.condition or 'all rows'}, {does}>"
+
+
+class DecisionTree:
+    """A fitted tree, from `penjing.fit` or `penjing.load`. It never changes.
+
+    Methods that take rows take any table. Columns are matched by name if both sides have names, and otherwise by
+    position. Their `**reading` are the options for reading files, such as `encoding` and `sheet`.
+    """
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    @property
+    def classes(self) -> list[Label] | None:
+        """The classes, in the order of `predict_proba`'s columns; None for regression."""
+        return None if self._tree.schema.regression else list(self._tree.schema.target.levels)
+
+    @property
+    def n_leaves(self) -> int:
+        """The number of leaves, counting branches that had no rows."""
+        return int(self._tree.is_leaf.sum())
+
+    @property
+    def depth(self) -> int:
+        """The most splits from the root to a leaf."""
+        return int(self._tree.depths[-1])
+
+    @property
+    def root(self) -> Node:
+        """The node that every row starts at."""
+        return Node(self._tree, 0)
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {node_id: place for place, node_id in enumerate(self._tree.ids.tolist())}
+
+    def node(self, id: int) -> Node:
+        """The node with this id."""
+        if not isinstance(id, int | np.integer) or id not in self._places:
+            raise Error(f"This tree has no node {quoted(id)}. `to_text(details=True)` shows the ids.")
+        return Node(self._tree, self._places[id])
+
+    @cached_property
+    def _plain_encoder(self) -> Encoder:
+        return Encoder(self._tree.schema, self._tree.used_columns, ReadingOptions())
+
+    def _encoder(self, reading: dict[str, Any]) -> Encoder:
+        if not reading:
+            return self._plain_encoder
+        return Encoder(self._tree.schema, self._tree.used_columns, ReadingOptions.checked(reading))
+
+    def predict(self, rows: Any, **reading: Any) -> NDArray[Any]:
+        """Each row's class or number."""
+        answers = routing.answers(self._tree, self._encoder(reading).values(rows))
+        return answers if self._tree.schema.regression else self._tree.schema.classes.take(answers)
+
+    def predict_proba(self, rows: Any, **reading: Any) -> NDArray[np.float64]:
+        """Each row's probability of each of `classes`."""
+        if self._tree.schema.regression:
+            raise Error("A regression tree has no class probabilities. Use `predict`.")
+        return routing.outputs(self._tree, self._encoder(reading).values(rows))
+
+    def apply(self, rows: Any, **reading: Any) -> NDArray[np.intp]:
+        """The id of each row's leaf. A row that goes down several branches gives its heaviest leaf."""
+        return self._tree.ids.take(routing.heaviest_leaves(self._tree, self._encoder(reading).values(rows)))
+
+    def evaluate(
+        self, table: Any, target: Any = None, *, sample_weight: Any = None, **reading: Any
+    ) -> reports.Evaluation:
+        """Score the tree on a table, beside always guessing. The target is the one it was fitted on, unless given."""
+        return reports.evaluation(
+            *score_tree(self._tree, self._encoder(reading).examples(table, target, sample_weight))
+        )
+
+    def pruning_path(self) -> reports.PruningPath:
+        """The trees that cost-complexity pruning passes through. After `prune='cv'`, those that it chose from."""
+        tree = self._tree
+        return reports.PruningPath(tree.origin.path or complexity.path_of(tree, complexity.complexities(tree)))
+
+    def prune(self, max_leaf_nodes: int) -> "DecisionTree":
+        """The part of this tree with at most so many leaves that has the least training error. Nothing is refitted."""
+        pruned = size.best_leaves(self._tree, kinds.Whole(1).check("max_leaf_nodes", max_leaf_nodes))
+        return DecisionTree(pruned.noting(validation_score=None, validation_weight=None))
+
+    def to_text(self, max_depth: int | None = None, details: bool = False) -> str:
+        """The tree as `print` shows it. `details` adds ids, every level, and where missing and unseen values go."""
+        return text.tree_text(
+            self._tree, max_depth if max_depth is None else kinds.Whole().check("max_depth", max_depth), details
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the tree as JSON, for `penjing.load`."""
+        saving.save(self._tree, path)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"<DecisionTree for {text.summary(self._tree)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Through the file format, which later releases keep reading.
+        return _unpickle, ("".join(saving.lines(self._tree)),)
+
+
+def _unpickle(saved: str) -> DecisionTree:
+    return DecisionTree(loading.parse(saved, "in a pickle"))
+
+
+def load(path: str | os.PathLike[str]) -> DecisionTree:
+    """Read a tree that `DecisionTree.save` wrote, in this release or an earlier one. No code in the file is run."""
+    return DecisionTree(loading.load(path))

@@ -1,0 +1,1 @@
+"""A fitted tree and its scores in words."""

@@ -1,0 +1,89 @@
+"""A tree as aligned text."""
+
+from itertools import islice
+
+from penjing.errors import counted
+from penjing.explain.layout import aligned, amount, measured, shown
+from penjing.explain.wording import LEVELS_TO_LIST, branch_label
+from penjing.tree.conditions import fork_at
+from penjing.tree.loss import SQUARES
+from penjing.tree.tree import Tree
+
+# Deeper lines give their depth as a number, or a long chain's text would grow with the square of its length.
+DEEPEST_INDENT = 20
+
+
+def summary(tree: Tree) -> str:
+    """One line on what the tree predicts and how large it is."""
+    algorithm = tree.origin.settings.get("algorithm")
+    made = f"{tree.schema.task} by {shown(algorithm)}" if algorithm else tree.schema.task
+    size = f"{counted(int(tree.is_leaf.sum()), 'leaf', 'leaves')}, depth {tree.depths[-1]}"
+    return f"{shown(tree.schema.target.name)}: {made}, {size}"
+
+
+def validation_line(tree: Tree) -> str | None:
+    """The validation score, if there is one, with the warning that it needs."""
+    score, weight = tree.origin.validation_score, tree.origin.validation_weight
+    if score is None or weight is None:
+        return None
+    named = f"R² {score:.4f}" if tree.schema.regression else f"accuracy {score:.4f}"
+    return f"Validation {named} on {amount(weight)} rows (used for pruning, so optimistic)"
+
+
+def _figures(tree: Tree, node: int, scale: float) -> list[str]:
+    """A leaf's answer, its rows, and how many it gets right or how far they lie from it."""
+    weight, answer = tree.weights[node], tree.answers[node]
+    if tree.schema.regression:
+        spread = measured((tree.sums[node, SQUARES] / weight) ** 0.5, scale) if weight else ""
+        return [measured(answer, scale), amount(weight), spread]
+    right = tree.sums[node, answer]
+    return [
+        shown(tree.schema.target.levels[answer]),
+        amount(weight),
+        amount(right),
+        f"{right / weight:.0%}" if weight else "",
+    ]
+
+
+def _leaves_below(tree: Tree) -> list[int]:
+    counts, parents = tree.is_leaf.astype(int).tolist(), tree.parents.tolist()
+    for node in range(len(tree) - 1, 0, -1):
+        counts[parents[node]] += counts[node]
+    return counts
+
+
+def tree_text(tree: Tree, max_depth: int | None = None, details: bool = False, most_lines: int | None = None) -> str:
+    """The tree, a node to a line. With `most_lines`, as many whole levels of it as fit."""
+    if most_lines and len(tree) > most_lines:
+        max_depth = max(1, int(tree.depths[most_lines]) - 1)
+    regression = tree.schema.regression
+    scale = (tree.sums[0, SQUARES] / tree.weights[0]) ** 0.5 if regression else 0
+    leaves_below = _leaves_below(tree)
+    rows = [["", "mean", "rows", "sd"] if regression else ["", "answer", "rows", "right", ""]]
+    labels = {0: "all rows"}
+    rails: list[str] = []
+    for node in islice(tree.preorder(max_depth), most_lines):
+        depth = int(tree.depths[node])
+        indent = ""
+        if depth:
+            last = node == tree.children(tree.parents[node])[-1]
+            rails[depth - 1 :] = ["   " if last else "│  "]
+            indent = "".join(rails[: min(depth - 1, DEEPEST_INDENT)]) + ("└─ " if last else "├─ ")
+            indent += f"(depth {depth}) " if depth > DEEPEST_INDENT else ""
+        line = indent + (f"[{tree.ids[node]}] " if details else "") + labels.pop(node)
+        if tree.is_leaf[node]:
+            rows.append([line, *_figures(tree, node, scale)])
+        elif depth == max_depth:
+            rows.append([f"{line} ... {leaves_below[node]:,} leaves", *_figures(tree, node, scale)])
+        else:
+            rows.append([line, "", amount(tree.weights[node])])
+            fork, most_levels = fork_at(tree, node), None if details else LEVELS_TO_LIST
+            labels |= {
+                child: branch_label(fork, b, details, most_levels) for b, child in enumerate(tree.children(node))
+            }
+    lines = [summary(tree), *aligned(rows, "<>>>" if regression else "<<>>>")]
+    if hidden := len(tree) - (len(rows) - 1):
+        lines.append(f"{counted(hidden, 'node')} not shown.")
+    if validation := validation_line(tree):
+        lines.append(validation)
+    return "\n".join(lines)
