@@ -1,0 +1,101 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import quiet
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import make_friedman1
+from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor, BaggingClassifier, BaggingRegressor
+from sklearn.inspection import permutation_importance
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils import estimator_checks
+
+import penjing
+from penjing import TreeClassifier, TreeRegressor
+
+pytestmark = quiet
+
+PENGUINS = pd.read_csv(penjing.datasets.load("penguins"))
+X, SPECIES = PENGUINS.drop(columns="species"), PENGUINS["species"]
+# AdaBoost refuses NaN itself, before any tree sees it, and lets None through.
+WITH_NONE = PENGUINS.astype(object).where(PENGUINS.notna(), None)
+ESTIMATORS = [
+    *(TreeClassifier(algorithm=name) for name in ("id3", "c45", "cart", "j48", "rpart", "auto")),
+    *(TreeRegressor(algorithm=name) for name in ("cart", "rpart", "auto")),
+]
+
+
+@estimator_checks.parametrize_with_checks(ESTIMATORS)
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+def test_column_names_must_match_in_name_and_order(estimator):
+    estimator_checks.check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
+
+
+def test_the_estimator_is_fit():
+    model = TreeClassifier(algorithm="j48").fit(X, SPECIES)
+    tree = penjing.fit(PENGUINS, "species", algorithm="j48")
+    assert str(model.tree_) == str(tree)
+    assert (pickle.loads(pickle.dumps(model)).apply(X) == tree.apply(X)).all()
+    assert model.feature_names_in_.tolist() == list(X)
+
+
+def test_importances_are_scikit_learns_and_follow_the_input_order():
+    rows, y = make_friedman1(500, 6, random_state=0)
+    theirs = DecisionTreeRegressor(max_depth=4).fit(rows[:, :5], y).feature_importances_
+    ours = TreeRegressor(algorithm="cart", max_depth=4, features=[4, 3, 2, 1, 0]).fit(rows, y).feature_importances_
+    np.testing.assert_allclose(ours, [*theirs, 0])
+
+
+def test_classes_are_sorted_whatever_order_the_target_declares():
+    male = pd.Series(pd.Categorical(np.where(X["sex"] == "male", "yes", "no"), ["yes", "no"]))
+    model = TreeClassifier(algorithm="rpart")
+    assert model.fit(X, male).classes_.tolist() == ["no", "yes"]
+    assert cross_val_score(model, X, male, scoring="roc_auc").min() > 0.9
+
+
+def test_the_class_fixes_the_task_and_an_unused_option_is_ignored():
+    assert TreeRegressor(max_depth=0).fit([[1], [2]], [0, 1]).predict([[1]]).tolist() == [0.5]
+    assert (
+        len(TreeClassifier(algorithm="cart", confidence=0.1, validation=0.2).fit(X, np.arange(344) % 30).classes_) == 30
+    )
+
+
+def test_pipelines_searches_and_permutations_work_on_text_and_missing_values():
+    pipeline = make_pipeline(make_column_transformer(("drop", ["sex"]), remainder="passthrough"), TreeClassifier())
+    grid = {
+        "treeclassifier__algorithm": ["cart", "j48"],
+        "treeclassifier__confidence": [0.1],
+        "treeclassifier__max_depth": [1, 4],
+    }
+    search = GridSearchCV(pipeline, grid, error_score="raise").fit(X, SPECIES)
+    assert search.best_params_["treeclassifier__max_depth"] == 4
+    assert search.best_score_ > 0.9
+    model = TreeClassifier(algorithm="cart", max_depth=1).fit(X, SPECIES)
+    importances = permutation_importance(model, X, SPECIES, random_state=0).importances_mean
+    assert X.columns[importances > 0].tolist() == [model.tree_.root.column]
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "c45", "j48", "rpart", "auto"])
+@pytest.mark.parametrize("ensemble", [BaggingClassifier, AdaBoostClassifier])
+def test_ensembles_of_classifiers_improve_on_a_stump_or_small_tree(ensemble, algorithm):
+    tree = TreeClassifier(algorithm=algorithm, max_depth=1 if ensemble is AdaBoostClassifier else 3)
+    rows = WITH_NONE[X.columns] if ensemble is AdaBoostClassifier else X
+    assert ensemble(tree, n_estimators=15, random_state=0).fit(rows, SPECIES).score(rows, SPECIES) > 0.93
+
+
+@pytest.mark.parametrize("ensemble", [BaggingRegressor, AdaBoostRegressor])
+def test_ensembles_of_regressors(ensemble):
+    known = (WITH_NONE if ensemble is AdaBoostRegressor else PENGUINS).dropna(subset="body_mass_g")
+    rows, mass = known.drop(columns="body_mass_g"), known["body_mass_g"].astype(float)
+    assert (
+        ensemble(TreeRegressor(algorithm="rpart"), n_estimators=8, random_state=0).fit(rows, mass).score(rows, mass)
+        > 0.8
+    )
