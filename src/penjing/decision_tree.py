@@ -93,7 +93,8 @@ class DecisionTree:
     """A fitted tree, from `penjing.fit` or `penjing.load`. It never changes.
 
     Methods that take rows take any table. Columns are matched by name if both sides have names, and otherwise by
-    position. Their `**reading` are the options for reading files, such as `encoding` and `sheet`.
+    position. Their `**reading` are the options for reading files, such as `encoding` and `sheet`, and `n_jobs` is
+    the number of threads, as in `fit`.
     """
 
     def __init__(self, tree: Tree) -> None:
@@ -138,20 +139,22 @@ class DecisionTree:
             return self._plain_encoder
         return Encoder(self._tree.schema, self._tree.used_columns, ReadingOptions.checked(reading))
 
-    def predict(self, rows: Any, **reading: Any) -> NDArray[Any]:
+    def predict(self, rows: Any, *, n_jobs: int | None = None, **reading: Any) -> NDArray[Any]:
         """Each row's class or number."""
-        answers = routing.answers(self._tree, self._encoder(reading).values(rows))
+        answers = routing.answers(self._tree, self._encoder(reading).values(rows), _jobs(n_jobs))
         return answers if self._tree.schema.regression else self._tree.schema.classes.take(answers)
 
-    def predict_proba(self, rows: Any, **reading: Any) -> NDArray[np.float64]:
+    def predict_proba(self, rows: Any, *, n_jobs: int | None = None, **reading: Any) -> NDArray[np.float64]:
         """Each row's probability of each of `classes`."""
         if self._tree.schema.regression:
             raise Error("A regression tree has no class probabilities. Use `predict`.")
-        return routing.outputs(self._tree, self._encoder(reading).values(rows))
+        return routing.outputs(self._tree, self._encoder(reading).values(rows), _jobs(n_jobs))
 
-    def apply(self, rows: Any, **reading: Any) -> NDArray[np.intp]:
+    def apply(self, rows: Any, *, n_jobs: int | None = None, **reading: Any) -> NDArray[np.intp]:
         """The id of each row's leaf. A row that goes down several branches gives its heaviest leaf."""
-        return self._tree.ids.take(routing.heaviest_leaves(self._tree, self._encoder(reading).values(rows)))
+        return self._tree.ids.take(
+            routing.heaviest_leaves(self._tree, self._encoder(reading).values(rows), _jobs(n_jobs))
+        )
 
     def evaluate(
         self, table: Any, target: Any = None, *, sample_weight: Any = None, **reading: Any
@@ -190,6 +193,10 @@ class DecisionTree:
     def __reduce__(self) -> tuple[Any, ...]:
         # Through the file format, which later releases keep reading.
         return _unpickle, ("".join(saving.lines(self._tree)),)
+
+
+def _jobs(n_jobs: int | None) -> int | None:
+    return None if n_jobs is None else kinds.Jobs().check("n_jobs", n_jobs)
 
 
 def _unpickle(saved: str) -> DecisionTree:

@@ -77,7 +77,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def apply(self, X: Any) -> NDArray[np.intp]:
         """The id of each row's leaf in `tree_`."""
         rows = self._rows(X)
-        return self.tree_.apply(rows)
+        return self.tree_.apply(rows, n_jobs=self.n_jobs)
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
@@ -105,12 +105,12 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator, ClassOptions, TreeOptions)
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class."""
         rows = self._rows(X)
-        return self.tree_.predict(rows).astype(self.classes_.dtype)
+        return self.tree_.predict(rows, n_jobs=self.n_jobs).astype(self.classes_.dtype)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each row's probability of each of `classes_`."""
         rows = self._rows(X)
-        return self.tree_.predict_proba(rows)
+        return self.tree_.predict_proba(rows, n_jobs=self.n_jobs)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -127,4 +127,4 @@ class TreeRegressor(RegressorMixin, _TreeEstimator, TreeOptions):  # type: ignor
     def predict(self, X: Any) -> NDArray[np.float64]:
         """Each row's number."""
         rows = self._rows(X)
-        return self.tree_.predict(rows)
+        return self.tree_.predict(rows, n_jobs=self.n_jobs)

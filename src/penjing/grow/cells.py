@@ -33,37 +33,36 @@ class Layout:
     any_coded: bool
 
 
-def _describe(column: Column, recipe: Recipe) -> tuple[int, int, int, int]:
+def _describe(column: Column, recipe: Recipe) -> tuple[int, ...]:
     if column.kind != "category":
-        return SORTED, 0, 0, column.kind != "number"
+        return SORTED, 0, 0, 0, column.kind != "number"
     search = _SEARCHES[recipe.categorical_splits]
-    return ORDERED if column.ordered and search != MULTIWAY else search, len(column.levels), 0, 0
+    return ORDERED if column.ordered and search != MULTIWAY else search, len(column.levels), 0, 0, 0
 
 
-def lay_out(values: Floats, schema: Schema, recipe: Recipe, threads: int) -> tuple[Layout, Cells]:
-    """The layout, and the cells of the root."""
+def lay_out(values: Floats, schema: Schema, recipe: Recipe, threads: int, cells: Cells) -> Layout:
+    """Write the root's cells, columns by rows, and say how each column is to be searched."""
     n_rows, n_columns = values.shape
     columns = np.array([_describe(column, recipe) for column in schema.columns], COLUMN)
     # Rules about the gaps between neighbouring values are kept only by the sorted search.
     few = 0 if recipe.manner.cut_gap else min(MOST_FEW_VALUES, n_rows // LEAST_ROWS_PER_VALUE)
     distinct = np.full((n_columns, few), np.nan)
-    cells = np.empty((n_columns, n_rows), np.uint32)
     row_bits = n_rows.bit_length()
-    is_sorted = [False] * n_columns
+    searches = columns["search"]
 
     def fill(first: int, last: int) -> None:
         for j in range(first, last):
             if schema.columns[j].kind == "category":
                 sorting.code_levels(values, j, cells[j])
-            elif (
-                few and (n := sorting.code_few_values(values, j, distinct[j], np.zeros(4096, np.uint32), cells[j])) >= 0
-            ):
-                distinct[j].sort()
-                columns[j] = FEW_VALUES, n, 0, columns[j]["whole"]
-            else:
-                is_sorted[j] = True
-        to_sort = np.array([j for j in range(first, last) if is_sorted[j]], np.intp)
-        step = max(1, KEYS_AT_ONCE // n_rows)
+        to_sort = first + (searches[first:last] == SORTED).nonzero()[0]
+        if few:
+            counts = np.zeros(len(to_sort), np.intp)
+            sorting.code_few_values(values, to_sort, np.zeros((len(to_sort), 2048), np.uint8), counts, distinct, cells)
+            coded, to_sort = to_sort[counts >= 0], to_sort[counts < 0]
+            searches[coded], columns["n_codes"][coded] = FEW_VALUES, counts[counts >= 0]
+            distinct[first:last].sort(axis=1)
+        # Several columns at once, as each pass over a table stored by rows reads all of it.
+        step = max(1, KEYS_AT_ONCE // n_rows, (last - first) // 4)
         buffer = np.empty((min(step, len(to_sort)), n_rows), np.uint64)
         for start in range(0, len(to_sort), step):
             chosen = to_sort[start : start + step]
@@ -73,4 +72,5 @@ def lay_out(values: Floats, schema: Schema, recipe: Recipe, threads: int) -> tup
             sorting.unpack_keys(values, chosen, row_bits, keys, columns, cells)
 
     over_ranges(fill, n_columns, values.size, threads)
-    return Layout(columns, distinct, any(is_sorted), not all(is_sorted)), cells
+    n_sorted = np.count_nonzero(searches == SORTED)
+    return Layout(columns, distinct, bool(n_sorted), bool(n_sorted < n_columns))

@@ -63,8 +63,14 @@ class Ledger:
             split_of[parents], n_children[parents] = np.arange(len(parents)), branches
             first_child[parents] = branches.cumsum() - branches + 1
         order, _, _ = breadth_first(first_child, n_children)
-        sums = np.concatenate(self.sums).take(order, axis=0)
-        return Tree(source.schema, source.objective, splits, split_of[order], sums, np.arange(len(order)))
+        ids = np.arange(len(order))
+        # Piece by piece, since with many classes the sums are most of the memory in use.
+        place, sums = np.full(self.n_nodes, -1), np.empty((len(order) + 1, self.sums[0].shape[1]))
+        place[order] = ids
+        while self.sums:
+            piece = self.sums.pop()
+            sums[place[-len(piece) :]], place = piece, place[: -len(piece)]
+        return Tree(source.schema, source.objective, splits, split_of[order], sums[:-1], ids)
 
 
 def validation_rises(objective: Objective, parents: Nodes, division: Division) -> NDArray[np.bool_]:
@@ -120,11 +126,13 @@ def grow(source: Source, recipe: Recipe) -> Tree:
             progress.report("growing", 1 - unfinished / root.weight[0])
 
         plan = heapq.heappop(waiting)
+        del division
         division, depth = plan.batch.divide(plan.nodes, plan.splits), plan.depth + 1
         made = np.ones(len(plan.nodes), bool)
         if recipe.prune == "pre":
             made = validation_rises(objective, plan.batch.nodes.take(plan.nodes), division)
         ledger.record(np.where(made, plan.numbers, -1), division)
+        del plan  # Frees the parents' rows before the children's cells are made.
         alive = made.repeat(division.splits.chosen["branches"])
         if best_first and made[0]:
             spare_leaves -= len(alive) - 1

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from penjing.grow.buffers import Buffers
 from penjing.grow.cells import Cells, lay_out
 from penjing.grow.observed import ObservedValues
 from penjing.grow.recipes import Recipe
@@ -17,7 +18,7 @@ from penjing.grow.surrogates import low_mean_first, with_surrogates
 from penjing.kernels import moving
 from penjing.kernels.records import NO_BRANCH
 from penjing.tables.examples import Examples
-from penjing.threads import over_ranges
+from penjing.threads import over_nodes
 from penjing.tree.loss import Floats, Indices, Objective
 from penjing.tree.splits import Splits, side_by_side
 
@@ -32,27 +33,32 @@ class MemorySource:
         self, examples: Examples, recipe: Recipe, objective: Objective, threads: int, held_out: Examples | None = None
     ) -> None:
         self.schema, self.recipe, self.objective, self.threads = examples.schema, recipe, objective, threads
-        self.rows = Rows(examples.values, examples.targets, objective.n_classes)
-        self.layout, cells = lay_out(examples.values, self.schema, recipe, threads)
+        self.rows = Rows(examples.values, examples.targets, objective.n_classes, threads)
+        self.n_columns, self.buffers = len(self.schema.columns), Buffers()
+        cells = self.buffers.empty(examples.values.size, np.uint32)
+        self.layout = lay_out(examples.values, self.schema, recipe, threads, cells.reshape(self.n_columns, -1))
         self.searcher = Searcher(examples.values, self.layout, objective, recipe.manner.strict_cuts, threads)
         self.rules = rules_for(recipe, objective)
         self.lightest_row = float(examples.weights.min())
-        self.most_slots = max(len(examples), MOST_CELLS // len(cells))
+        self.most_slots = max(len(examples), MOST_CELLS // self.n_columns)
         self.held_out = held_out and Rows(held_out.values, held_out.targets, objective.n_classes)
         self._held_root = self.held_out.at_root(held_out.weights) if held_out and self.held_out else None
         self._plant(cells, *self.rows.at_root(examples.weights), self.lightest_row == examples.weights.max() == 1)
 
     def _plant(self, cells: Cells, slots: Slots, sums: Floats, unit_weights: bool) -> None:
-        self._root = cells, slots, sums, unit_weights
-        self.observed = ObservedValues(self.rows.values, slots.rows, cells, self.recipe.manner.slack)
+        self._roots = [(cells, slots, sums, unit_weights)]
+        manner, by_column = self.recipe.manner, cells.reshape(self.n_columns, -1)
+        self.observed = None
+        if manner.observed_thresholds:
+            self.observed = ObservedValues(self.rows.values, slots.rows, by_column, manner.slack)
 
     def nodes(self, sums: Floats, held_out: tuple[Slots, Floats] | None) -> Nodes:
         """Nodes with these sums."""
         return Nodes(sums, *self.objective.weigh(sums), held_out and held_out[1])
 
     def root(self) -> "MemoryDivision":
-        """All rows, as the one child of no split."""
-        cells, slots, sums, unit_weights = self._root
+        """All rows, as the one child of no split. Unless folds will share it, the sort is handed over for good."""
+        cells, slots, sums, unit_weights = self._roots[0] if self.recipe.prune == "cv" else self._roots.pop()
         held = self._held_root
         return MemoryDivision(
             self, self.nodes(sums, held), Splits.join([]), slots, held and held[0], unit_weights, cells
@@ -60,32 +66,34 @@ class MemorySource:
 
     def subset(self, keep: NDArray[np.bool_]) -> "MemorySource":
         """The same source with only some rows, which shares this one's sort."""
-        cells, slots, _, unit_weights = self._root
+        cells, slots, _, unit_weights = self._roots[0]
         halves = Branching(np.array([0, 2], np.intp), (~keep).astype(np.int32), np.zeros(2), 0)
         move, moved, sums = self.rows.move(slots, halves, halves.known)
         first = np.zeros(1, np.intp)
-        kept = moved.at(first)
         source = copy(self)
-        source._plant(
-            self.move_cells(cells, move, first)[:, kept.window()].copy(), kept.copied(), sums[:1], unit_weights
-        )
+        kept, cells = self.copied(moved.at(first), self.move_cells(cells, move, first))
+        source._plant(cells, kept, sums[:1], unit_weights)
         return source
 
     def move_cells(self, cells: Cells, move: Move, children: Indices) -> Cells:
         """The cells of some children, after their slots have moved."""
         wanted = np.zeros(len(move.owned), np.uint8)
         wanted[children] = 1
-        moved = np.empty((len(cells), len(move.origins)), np.uint32)
-        how = move.spans, move.first_child, move.branches, move.places, move.owned, move.child_spans, move.origins
+        moved = self.buffers.empty(len(move.origins) * self.n_columns, np.uint32)
+        how = move.branches, move.places, move.owned, move.child_spans, move.origins, wanted
 
-        def move_columns(first: int, last: int) -> None:
+        def move_some(some: slice, first: int, last: int) -> None:
+            nodes = move.spans[some], move.first_child[some.start :]
             cursors = np.empty((len(wanted), 2), np.intp)
-            moving.move_cells(
-                self.layout.columns, first, last, cells.reshape(-1), *how, wanted, cursors, moved.reshape(-1)
-            )
+            moving.move_cells(self.layout.columns, first, last, cells, *nodes, *how, cursors, moved)
 
-        over_ranges(move_columns, len(cells), moved.size, self.threads)
+        over_nodes(move_some, move.spans, self.n_columns, self.threads)
         return moved
+
+    def copied(self, slots: Slots, cells: Cells) -> tuple[Slots, Cells]:
+        """A copy of some nodes' slots and cells, which lets those of other nodes be freed."""
+        window = slots.window()
+        return slots.copied(), cells[window.start * self.n_columns : window.stop * self.n_columns].copy()
 
 
 @dataclass(slots=True)
@@ -108,7 +116,7 @@ class MemoryCandidates:
     def splits(self, nodes: Indices, ranking: Indices) -> Splits:
         """The ranked columns' splits."""
         kept, levels = self.source.searcher.finish(self.found, nodes, ranking)
-        if self.source.recipe.manner.observed_thresholds:
+        if self.source.observed:
             self.source.observed.lower(kept, self.found.records["first"][nodes[:, None], ranking[nodes]])
         return Splits(side_by_side(kept[:, :1]), side_by_side(kept[:, 1:]), levels)
 
@@ -148,7 +156,8 @@ class MemoryBatch:
             one_row = min(1, source.lightest_row)
             splits = with_surrogates(splits, source.searcher, source.rules, one_row, self.cells, slots, branching)
             branching = rows.branch(slots, splits) if branching.unplaced else branching
-        move, moved, sums = rows.move(slots, branching, shares)
+        unit_weights = self.unit_weights and not (fractional and branching.unplaced)
+        move, moved, sums = rows.move(slots, branching, shares, unit_weights)
 
         weight, impurity = source.objective.weigh(sums)
         if not fractional:
@@ -159,7 +168,6 @@ class MemoryBatch:
         if source.held_out and self.held_out:
             waiting = self.held_out.at(nodes)
             _, held_slots, held_sums = source.held_out.move(waiting, source.held_out.branch(waiting, splits), shares)
-        unit_weights = self.unit_weights and not (fractional and branching.unplaced)
         children = Nodes(sums, weight, impurity, held_sums)
         return MemoryDivision(source, children, splits, moved, held_slots, unit_weights, self.cells, move)
 
@@ -183,13 +191,13 @@ class MemoryDivision:
             return
         cells = self.source.move_cells(self.cells, self.move, children) if self.move else self.cells
         spans, most_slots = self.slots.spans, self.source.most_slots
-        whole = len(children) <= most_nodes and cells.shape[1] <= most_slots
+        whole = len(children) <= most_nodes and spans[-1, 1] <= most_slots
         while len(children):
             fitting = len(children) if whole else spans[children, 1].searchsorted(spans[children[0], 0] + most_slots)
             count = max(1, min(most_nodes, fitting))
             members, children = children[:count], children[count:]
             slots, held_out = self.slots.at(members), self.held_out and self.held_out.at(members)
-            own = (slots, cells) if whole else (slots.copied(), cells[:, slots.window()].copy())
+            own = (slots, cells) if whole else self.source.copied(slots, cells)
             yield (
                 members,
                 MemoryBatch(self.source, self.children.take(members), own[0], held_out, self.unit_weights, own[1]),

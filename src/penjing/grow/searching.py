@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from penjing.grow.buffers import Buffers
 from penjing.grow.cells import Cells, Layout
 from penjing.grow.recipes import Recipe
 from penjing.grow.slots import Slots
 from penjing.kernels import choosing, counts, cuts
 from penjing.kernels.records import AGREEMENT, ENTROPY, FEW_VALUES, SPLIT
-from penjing.threads import over_ranges
+from penjing.threads import over_nodes
 from penjing.tree.loss import Floats, Indices, Objective
 from penjing.tree.splits import Records
 
@@ -65,66 +66,52 @@ class Searcher:
         self.values, self.layout, self.strict, self.threads = values, layout, strict, threads
         self.emphasis = objective.emphasis
         self.steps, self.unit = entropy_steps(len(values)) if objective.impurity == ENTROPY else (_NO_STEPS, 0.0)
+        self.inverses = 1 / np.arange(len(values) + 1.0).clip(1)
         n_codes = layout.columns["n_codes"]
         self.table_rows = 3 + int(n_codes.max())
-        self.listed_levels = np.where(layout.columns["search"] == FEW_VALUES, 0, n_codes).astype(np.intp)
+        levels = n_codes[layout.columns["search"] != FEW_VALUES]
+        self.n_categories, self.n_levels = np.count_nonzero(levels), int(levels.sum())
+        self.buffers = Buffers()
 
     def search(self, rules: Rules, cells: Cells, slots: Slots, sums: Floats, ties: Floats) -> Found:
         """Every column's candidate at every node."""
         layout, spans = self.layout, slots.spans
-        columns, n_columns = layout.columns, len(cells)
-        records = np.empty((len(spans), n_columns), SPLIT)
+        n_columns = len(layout.columns)
+        records = self.buffers.empty(len(spans) * n_columns, SPLIT).reshape(-1, n_columns)
         sizes = spans[:, 1] - spans[:, 0]
-        largest, n_slots = sizes.max(), int(sizes.sum())
+        largest = sizes.max()
         emphasis = np.ones(2) if rules["criterion"] == AGREEMENT else self.emphasis
         width = sums.shape[1] if len(slots.labels) else 2
-        nodes = cells.reshape(-1), spans, sums, ties
         targets = slots.labels, slots.weights, slots.residuals, emphasis
         levels = _NO_LEVELS
         if layout.any_coded:
-            room = np.minimum(self.listed_levels * len(spans), n_slots)
-            next_level, levels = room.cumsum() - room, np.empty((room.sum(), 2), np.int32)
+            room = np.minimum(sizes * self.n_categories, self.n_levels)
+            level_starts, levels = room.cumsum() - room, np.empty((room.sum(), 2), np.int32)
 
-        def search_columns(first: int, last: int) -> None:
+        def search_some(some: slice, first: int, last: int) -> None:
+            columns, nodes = (rules, layout.columns, first, last), (cells, spans[some], sums[some], ties[some])
             if layout.any_sorted:
-                scratch = (
-                    np.empty(largest, np.uint32),
-                    np.empty(largest),
-                    np.empty((2, width)),
-                    np.empty((2, width), np.int64),
-                )
+                tables = self.inverses, self.steps, self.unit
+                runs = np.empty(largest, np.uint32), np.empty(largest)
+                sides = np.empty((2, width)), np.empty((2, width), np.int64)
                 cuts.best_cuts(
-                    rules,
-                    columns,
-                    first,
-                    last,
-                    self.values,
-                    *nodes,
-                    slots.rows,
-                    *targets,
-                    self.steps,
-                    self.unit,
-                    *scratch,
-                    records,
+                    *columns, self.values, *nodes, slots.rows, *targets, *tables, *runs, *sides, records[some]
                 )
             if layout.any_coded:
-                size = self.table_rows
-                table = (
-                    np.zeros((size, width)),
-                    np.zeros((2, size), np.uint8),
-                    np.empty(size, np.int32),
-                    np.empty((size, 2)),
-                )
+                table = np.zeros((self.table_rows, width)), np.zeros((2, self.table_rows), np.uint8)
+                orders = np.empty(self.table_rows, np.int32), np.empty((self.table_rows, 2))
                 counts.best_groupings(
-                    rules, columns, first, last, *nodes, *targets, *table, next_level, levels, records
+                    *columns, *nodes, *targets, *table, *orders, level_starts[some], levels, records[some]
                 )
 
-        over_ranges(search_columns, n_columns, n_columns * (n_slots + len(spans) * width), self.threads)
+        over_nodes(search_some, spans, n_columns, self.threads)
         return Found(records, levels)
 
     def finish(self, found: Found, nodes: Indices, ranking: Indices) -> tuple[Records, NDArray[np.int32]]:
         """The ranked candidates of some nodes as whole splits, and the levels that they list."""
         kept, levels = np.empty((len(nodes), ranking.shape[1]), SPLIT), np.empty_like(found.levels)
         table = self.layout.columns, self.values, self.layout.distinct
-        n_levels = choosing.finish(found.records, found.levels, nodes, ranking, *table, self.strict, kept, levels)
+        n_levels = choosing.finish(
+            found.records, found.levels, nodes, ranking, *table, self.strict, np.empty(kept.shape), kept, levels
+        )
         return kept, levels[:n_levels].copy()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from penjing import limits
 from penjing.errors import Error
 from penjing.kernels import moving
+from penjing.threads import over_nodes
 from penjing.tree.loss import Floats, Indices
 from penjing.tree.splits import Splits
 
@@ -87,16 +88,21 @@ class Rows:
     values: Floats
     targets: NDArray[Any]
     n_classes: int
+    threads: int = 1
 
     def summed(self, rows: Ints, weights: Floats, spans: Indices) -> tuple[Slots, Floats]:
         """Make slots of some rows, and sum each node's."""
         sums = np.zeros((len(spans), self.n_classes or 3))
         labels = np.empty(len(rows) if self.n_classes else 0, np.int32)
         residuals = np.empty(len(rows) if self.n_classes in (0, 2) else 0)
-        if self.n_classes:
-            moving.sum_classes(self.targets, rows, weights, spans, labels, residuals, sums)
-        else:
-            moving.sum_numbers(self.targets, rows, weights, spans, residuals, sums)
+
+        def sum_some(some: slice, *_: int) -> None:
+            if self.n_classes:
+                moving.sum_classes(self.targets, rows, weights, spans[some], labels, residuals, sums[some])
+            else:
+                moving.sum_numbers(self.targets, rows, weights, spans[some], residuals, sums[some])
+
+        over_nodes(sum_some, spans, 1, self.threads)
         return Slots(rows, weights, labels, residuals, spans), sums
 
     def at_root(self, weights: Floats) -> tuple[Slots, Floats]:
@@ -108,20 +114,16 @@ class Rows:
         first_child = np.zeros(len(splits) + 1, np.intp)
         splits.chosen["branches"].cumsum(out=first_child[1:])
         branches, known = np.zeros(len(slots.rows), np.int32), np.zeros(first_child[-1])
-        unplaced = moving.find_branches(
-            self.values,
-            slots.rows,
-            slots.weights,
-            slots.spans,
-            splits.rules,
-            splits.levels,
-            first_child,
-            branches,
-            known,
-        )
-        return Branching(first_child, branches, known, unplaced)
+        unplaced = []
 
-    def move(self, slots: Slots, branching: Branching, shares: Floats) -> tuple[Move, Slots, Floats]:
+        def branch_some(some: slice, *_: int) -> None:
+            nodes = slots.spans[some], splits.rules[some], splits.levels, first_child[some.start :]
+            unplaced.append(moving.find_branches(self.values, slots.rows, slots.weights, *nodes, branches, known))
+
+        over_nodes(branch_some, slots.spans, 1, self.threads)
+        return Branching(first_child, branches, known, sum(unplaced))
+
+    def move(self, slots: Slots, branching: Branching, shares: Floats, unit_weights: bool = False) -> tuple[Move, Slots, Floats]:
         """Send slots to the children, and sum them there. A slot with no branch goes to each child by its share."""
         first_child, branches = branching.first_child, branching.branches
         places = np.empty(len(branches), np.uint32)
@@ -132,9 +134,10 @@ class Rows:
                 f"Sending rows with missing values down every branch would make {count:,} copies of rows at once. "
                 "Leave out the columns with very many levels with `ignore`, or set missing='learned'."
             )
-        origins, rows, weights = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count)
+        origins, rows, weights = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(0 if unit_weights else count)
         layout = slots.spans, first_child, shares, branches, places, owned, spans
         moving.move_slots(slots.rows, slots.weights, *layout, origins, rows, weights)
+        weights = slots.weights[:count] if unit_weights else weights
         return Move(slots.spans, first_child, branches, places, owned, spans, origins), *self.summed(
             rows, weights, spans
         )

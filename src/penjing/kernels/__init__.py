@@ -10,6 +10,7 @@ span
     A node's run of slots, as (start, stop).
 cells
     Per column and slot, what the search reads: an entry for a sorted column, else the code plus one (0 if missing).
+    A node's cells lie together, column after column, from its span's start times the number of columns.
 entry
     `slot << 1 | rises`, in order of value with missing values last. The slot counts from the start of the node's
     span, and `rises` is 1 if the value is above the one before it.

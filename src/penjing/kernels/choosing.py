@@ -103,10 +103,14 @@ def finish(
     values: Values,
     distinct: Sums,
     strict: bint,
+    uppers: double[:, ::1],
     kept: Split[:, ::1],
     levels: cython.int[:, ::1],
 ) -> Index:
-    """Copy out the ranked candidates of some nodes, with their thresholds and levels. Returns the levels written."""
+    """Copy out the ranked candidates of some nodes, with their thresholds and levels. Returns the levels written.
+
+    `uppers` is scratch, of the shape of `kept`.
+    """
     written: Index = 0
     with cython.nogil:
         for i in range(nodes.shape[0]):
@@ -127,6 +131,12 @@ def finish(
                         lower, upper = values[first, column], values[last, column]
                     else:
                         lower, upper = distinct[column, first], distinct[column, last]
-                    split.threshold = midpoint(lower, upper, strict, columns[column].whole)
+                    split.threshold, uppers[i, place] = lower, upper
+        # Apart from the loop above, so that its reads of the table overlap.
+        for i in range(nodes.shape[0]):
+            for place in range(kept.shape[1]):
+                split = cython.address(kept[i, place])
+                if split.kind == AT_MOST:
+                    split.threshold = midpoint(split.threshold, uppers[i, place], strict, columns[split.column].whole)
                     split.kind = BELOW if strict else AT_MOST
     return written

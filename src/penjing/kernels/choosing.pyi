@@ -10,6 +10,7 @@ def finish(
     values: Array,
     distinct: Array,
     strict: bool,
+    uppers: Array,
     kept: Array,
     levels: Array,
 ) -> int: ...

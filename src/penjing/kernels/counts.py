@@ -28,12 +28,14 @@ from cython.cimports.penjing.kernels.records import (
     Columns,
     Doubles,
     Index,
+    Indices,
     Ints,
     Rules,
     Settled,
     Spans,
     Split,
     Sums,
+    cells_at,
     intrinsic_value,
     least_side,
     no_split,
@@ -305,14 +307,14 @@ def best_groupings(
     marks: uchar[:, ::1],
     present: cython.int[::1],
     pairs: double[:, ::1],
-    next_level: Index[::1],
+    level_starts: Indices,
     levels: cython.int[:, ::1],
     found: Split[:, ::1],
 ) -> None:
     """Write each coded column's candidate at each node. For a cut, `first` and `last` are the codes either side.
 
     `table` and `marks` are zeroed scratch, `present` and `pairs` scratch, each with a place per table row.
-    A column writes its groups to `levels`, from `next_level[column]` on.
+    From `level_starts[node]` on, `levels` has room for each category's levels, or for the node's size if that is less.
     """
     seen: uchar[::1] = marks[0]
     branch: uchar[::1] = marks[1]
@@ -326,11 +328,14 @@ def best_groupings(
                 weight += sums[node, k]
                 mass += sums[node, k] * emphasis[k]
 
-            for column in range(first_column, last_column):
+            next_level: Index = level_starts[node]
+            for column in range(last_column):
                 how, n_codes = columns[column].search, columns[column].n_codes
-                if how == SORTED:
+                first_level = next_level
+                next_level += 0 if how == FEW_VALUES else min(n_codes, stop - start)
+                if how == SORTED or column < first_column:
                     continue
-                at = column * weights.shape[0]
+                at = cells_at(spans, node, column, columns.shape[0]) - start
                 seen[MISSING] = 0
                 if regression:
                     for slot in range(start, stop):
@@ -394,14 +399,13 @@ def best_groupings(
                         elif how == ONE_VS_REST and rules.criterion != AGREEMENT:
                             split.kind, split.threshold = ONE_LEVEL, present[best.choice - 1] - FIRST_LEVEL
                         else:
-                            split.first = next_level[column]
+                            split.first = first_level
                             if how == MULTIWAY:
                                 describe_multiway(
                                     split, rules, search, n_codes, weight, table, emphasis, present, levels
                                 )
                             else:
                                 describe_groups(split, search, table, present, branch, levels)
-                            next_level[column] = split.last
 
                 for k in range(table.shape[1]):
                     table[KNOWN, k] = table[LEFT, k] = table[MISSING, k] = 0

@@ -17,7 +17,7 @@ def best_groupings(
     marks: Array,
     present: Array,
     pairs: Array,
-    next_level: Array,
+    level_starts: Array,
     levels: Array,
     found: Array,
 ) -> None: ...

@@ -27,6 +27,7 @@ from cython.cimports.penjing.kernels.records import (
     Split,
     Sums,
     Values,
+    cells_at,
     least_side,
     no_split,
     settle,
@@ -35,6 +36,8 @@ from cython.cimports.penjing.kernels.records import (
 
 # `size` entries from `at`, of a node whose slots begin at `start`, with their summed weight and residual.
 Run = cython.struct(at=Index, size=Index, start=Index, weight=double, residual=double)
+# Added to a cut's gain, by whether the value rises there.
+BARRED = cython.declare(double[2], [-INFINITY, 0])
 # A cut after `position` entries, and how many cuts were allowed.
 Cut = cython.struct(gain=double, position=Index, count=Index)
 
@@ -43,13 +46,7 @@ Cut = cython.struct(gain=double, position=Index, count=Index)
 @cython.inline
 @cython.nogil
 def scan_residuals(
-    entries: Cells,
-    run: Run,
-    unit_weights: bint,
-    weights: Doubles,
-    residuals: Doubles,
-    scale: double,
-    gains: double[::1],
+    entries: Cells, run: Run, weights: Doubles, residuals: Doubles, scale: double, gains: double[::1]
 ) -> cython.void:
     """Fall in squared error. For two classes, the fall in Gini is twice that."""
     drift = run.residual / run.weight
@@ -57,17 +54,25 @@ def scan_residuals(
     scale *= run.weight
     left: double = 0
     total: double = 0
-    if unit_weights:
-        for i in range(run.size - 1):
-            left += 1
-            total += residuals[run.start + (entries[run.at + i] >> 1)] - drift
-            gains[i] = scale * total * total / (left * (run.weight - left))
-    else:
-        for i in range(run.size - 1):
-            slot = run.start + (entries[run.at + i] >> 1)
-            left += weights[slot]
-            total += residuals[slot] - drift * weights[slot]
-            gains[i] = scale * total * total / (left * max(run.weight - left, floor))
+    for i in range(run.size - 1):
+        slot = run.start + (entries[run.at + i] >> 1)
+        left += weights[slot]
+        total += residuals[slot] - drift * weights[slot]
+        gains[i] = scale * total * total / (left * max(run.weight - left, floor))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def scan_counted_residuals(
+    entries: Cells, run: Run, residuals: Doubles, inverses: Doubles, scale: double, gains: double[::1]
+) -> cython.void:
+    """The same for rows of weight 1, where a table of 1 / n saves the division."""
+    drift = run.residual / run.weight
+    total: double = 0
+    for i in range(run.size - 1):
+        total += residuals[run.start + (entries[run.at + i] >> 1)] - drift
+        gains[i] = scale * total * total * (inverses[i + 1] + inverses[run.size - i - 1])
 
 
 @cython.cfunc
@@ -107,7 +112,7 @@ def scan_counted_entropy(
 @cython.inline
 @cython.nogil
 def scan_counted_gini(
-    entries: Cells, run: Run, labels: Ints, counts: longlong[:, ::1], gains: double[::1]
+    entries: Cells, run: Run, labels: Ints, inverses: Doubles, counts: longlong[:, ::1], gains: double[::1]
 ) -> cython.void:
     """Fall in Gini for whole counts, from each side's running sum of squared counts."""
     left_squares: longlong = 0
@@ -115,16 +120,13 @@ def scan_counted_gini(
     for k in range(counts.shape[1]):
         right_squares += counts[1, k] * counts[1, k]
     before = right_squares / run.weight
-    n_left: double = 0
     for i in range(run.size - 1):
         label = labels[run.start + (entries[run.at + i] >> 1)]
         left = counts[0, label]
         counts[0, label] = left + 1
         left_squares += 2 * left + 1
         right_squares -= 2 * (counts[1, label] - left) - 1
-        n_left += 1
-        n_right = run.weight - n_left
-        gains[i] = (left_squares * n_right + right_squares * n_left) / (n_left * n_right) - before
+        gains[i] = left_squares * inverses[i + 1] + right_squares * inverses[run.size - i - 1] - before
 
 
 @cython.cfunc
@@ -196,13 +198,17 @@ def entries_to_weigh(entries: Cells, run: Run, step: Index, weights: Doubles, le
 @cython.nogil
 def best_rise(entries: Cells, run: Run, first: Index, last: Index, gains: double[::1], tie: double) -> Cut:
     """The best cut where the value rises. The lowest keeps a tie."""
-    best = Cut(-INFINITY, 0, 0)
-    bar: double = -INFINITY
-    for position in range(first, last + 1):
-        if gains[position - 1] > bar and entries[run.at + position] & 1:
-            best.gain, best.position = gains[position - 1], position
-            bar = best.gain + tie
-    return best
+    # Finding the top first takes no branch on the data, and two running maxima halve the wait on each other.
+    odd: double = -INFINITY
+    even: double = -INFINITY
+    for position in range(first, last, 2):
+        odd = max(odd, gains[position - 1] + BARRED[entries[run.at + position] & 1])
+        even = max(even, gains[position] + BARRED[entries[run.at + position + 1] & 1])
+    top: double = max(max(odd, even), gains[last - 1] + BARRED[entries[run.at + last] & 1])
+    for position in range(first, last + 1 if top > -INFINITY else first):
+        if gains[position - 1] >= top - tie and entries[run.at + position] & 1:
+            return Cut(gains[position - 1], position, 0)
+    return Cut(-INFINITY, 0, 0)
 
 
 @cython.cfunc
@@ -221,14 +227,17 @@ def best_gap(
 ) -> Cut:
     """The best cut where the value rises by more than `gap`, and the number of such cuts."""
     best = Cut(-INFINITY, 0, 0)
-    upper = values[rows[run.start + (entries[run.at + first - 1] >> 1)], column]
-    for position in range(first, last + 1):
-        if entries[run.at + position] & 1:
-            lower, upper = upper, values[rows[run.start + (entries[run.at + position] >> 1)], column]
-            if lower + gap < upper or upper != upper:
-                best.count += 1
-                if gains[position - 1] > best.gain + tie:
-                    best.gain, best.position = gains[position - 1], position
+    read = cython.declare(double[257])
+    for begin in range(first, last + 1, 256):
+        size = min(256, last + 1 - begin)
+        # In a loop of their own, the reads that miss the cache overlap.
+        for i in range(size + 1):
+            read[i] = values[rows[run.start + (entries[run.at + begin + i - 1] >> 1)], column]
+        for i in range(size):
+            allowed: bint = (read[i] == read[i]) & (not read[i] + gap >= read[i + 1])
+            best.count += allowed
+            if gains[begin + i - 1] > best.gain + tie and allowed:
+                best.gain, best.position = gains[begin + i - 1], begin + i
     return best
 
 
@@ -261,6 +270,7 @@ def best_cuts(
     weights: Doubles,
     residuals: Doubles,
     emphasis: Doubles,
+    inverses: Doubles,
     steps: cython.const[longlong][::1],
     unit: double,
     entries: uint[::1],
@@ -297,7 +307,7 @@ def best_cuts(
                     continue
                 split = cython.address(found[node, column])
                 split[0] = no_split(column)
-                at = column * rows.shape[0] + start
+                at = cells_at(spans, node, column, columns.shape[0])
                 run = Run(at, size, start, weight, residual)
                 known = count_known(cells, run, values, column, rows) if columns[column].has_missing else size
                 learning: bint = rules.learn_missing and known < size
@@ -327,8 +337,10 @@ def best_cuts(
 
                     if rules.criterion == AGREEMENT:
                         scan_agreement(order, run, residuals, gains)
+                    elif by_residual and rules.unit_weights:
+                        scan_counted_residuals(order, run, residuals, inverses, 1 + two_class_gini, gains)
                     elif by_residual:
-                        scan_residuals(order, run, rules.unit_weights, weights, residuals, 1 + two_class_gini, gains)
+                        scan_residuals(order, run, weights, residuals, 1 + two_class_gini, gains)
                     elif counted:
                         for k in range(n_classes):
                             counts[0, k], counts[1, k] = 0, cython.cast(longlong, sums[node, k])
@@ -337,7 +349,7 @@ def best_cuts(
                         if rules.criterion == ENTROPY:
                             scan_counted_entropy(order, run, labels, steps, unit, counts, gains)
                         else:
-                            scan_counted_gini(order, run, labels, counts, gains)
+                            scan_counted_gini(order, run, labels, inverses, counts, gains)
                     else:
                         entropy: bint = rules.criterion == ENTROPY
                         scan_weighted_classes(order, run, entropy, labels, weights, emphasis, side, gains)

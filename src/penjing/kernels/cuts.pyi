@@ -15,6 +15,7 @@ def best_cuts(
     weights: Array,
     residuals: Array,
     emphasis: Array,
+    inverses: Array,
     steps: Array,
     unit: float,
     entries: Array,

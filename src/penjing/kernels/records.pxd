@@ -60,6 +60,7 @@ cdef struct Column:
     int search
     int n_codes
     int has_missing
+    int has_ties
     int whole  # thresholds must be whole numbers, as for dates
 
 ctypedef const Split[:, ::1] SplitRows
@@ -96,6 +97,10 @@ cdef inline double tolerance() noexcept nogil:
 
 cdef inline double x_log_x(double x) noexcept nogil:
     return x * log2(x) if x > 0 else 0
+
+
+cdef inline Index cells_at(Spans spans, Index node, Index column, Index n_columns) noexcept nogil:
+    return spans[node, 0] * n_columns + column * (spans[node, 1] - spans[node, 0])
 
 
 cdef inline double least_side(const Rules* rules, double min_leaf, double known, double weight) noexcept nogil:

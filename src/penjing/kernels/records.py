@@ -8,5 +8,5 @@ SPLIT = np.dtype(
     + [(name, "i4") for name in ("column", "first", "last", "rest", "missing", "branches", "kind")]
     + [(name, "i2") for name in ("flipped", "learned")]
 )
-COLUMN = np.dtype([(name, "i4") for name in ("search", "n_codes", "has_missing", "whole")])
+COLUMN = np.dtype([(name, "i4") for name in ("search", "n_codes", "has_missing", "has_ties", "whole")])
 BLANK_SPLIT = np.array(tuple(dict(no_split(0))[name] for name in SPLIT.names), SPLIT)  # noqa: F821

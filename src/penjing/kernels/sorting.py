@@ -67,47 +67,58 @@ def unpack_keys(
                         qsort(cython.address(keys[j, start]), stop - start, 8, compare_keys)
                     for i in range(start + 1, stop):
                         cells[column, i] = (keys[j, i] & mask) << 1 | (keys[j, i] ^ keys[j, i - 1] > mask)
+                        columns[column].has_ties |= not cells[column, i] & 1
                 cells[column, start] = (keys[j, start] & mask) << 1 | 1
                 start = stop
             highest = values[cells[column, n_rows - 1] >> 1, column]
             columns[column].has_missing = highest != highest
 
 
-def code_few_values(values: Values, column: Index, distinct: double[::1], hashed: uint[::1], codes: uint[::1]) -> Index:
-    """Code a column by the rank of its values, and return how many there are; or -1 if `distinct` cannot hold them.
+def code_few_values(
+    values: Values,
+    chosen: Indices,
+    hashed: cython.uchar[:, ::1],
+    counts: Index[::1],
+    distinct: double[:, ::1],
+    cells: uint[:, ::1],
+) -> None:
+    """Code columns by the rank of their values, and count those; -1 where `distinct` cannot hold them.
 
-    `hashed` is zeroed scratch, a power of two in size and well above `distinct`.
+    `hashed` and `counts` come in zeroed, with a row per chosen column. A row of `hashed` is a power of two in size.
     """
-    count: Index = 0
-    mask: Index = hashed.shape[0] - 1
+    mask: Index = hashed.shape[1] - 1
     with cython.nogil:
-        for row in range(values.shape[0]):
-            value = values[row, column]
-            if value != value:
-                codes[row] = 0
-                continue
-            key = sort_key(value)
-            place: Index = (key ^ key >> 32) * cython.cast(ulonglong, 0x9E3779B97F4A7C15) >> 40 & mask
-            while hashed[place] and distinct[hashed[place] - 1] != value:
-                place = (place + 1) & mask
-            if not hashed[place]:
-                if count == distinct.shape[0]:
-                    count = -1
-                    break
-                distinct[count] = value
-                count += 1
-                hashed[place] = count
-            codes[row] = hashed[place]
-        if count > 0:
+        # A block of rows at a time, so that a table stored by rows is read from memory once.
+        for start in range(0, values.shape[0], 256):
+            for j in range(chosen.shape[0]):
+                column = chosen[j]
+                for row in range(start, min(start + 256, values.shape[0]) if counts[j] >= 0 else start):
+                    value = values[row, column]
+                    if value != value:
+                        cells[column, row] = 0
+                        continue
+                    key = sort_key(value)
+                    place: Index = (key ^ key >> 32) * cython.cast(ulonglong, 0x9E3779B97F4A7C15) >> 40 & mask
+                    while hashed[j, place] and distinct[column, hashed[j, place] - 1] != value:
+                        place = (place + 1) & mask
+                    if not hashed[j, place]:
+                        if counts[j] == distinct.shape[1]:
+                            counts[j] = -1
+                            break
+                        distinct[column, counts[j]] = value
+                        counts[j] += 1
+                        hashed[j, place] = counts[j]
+                    cells[column, row] = hashed[j, place]
+        for j in range(chosen.shape[0]):
+            column = chosen[j]
             # So far a code tells when its value was first met. `hashed` now maps that to the rank.
-            hashed[0] = 0
-            for met in range(count):
-                hashed[met + 1] = 0
-                for other in range(count):
-                    hashed[met + 1] += distinct[other] <= distinct[met]
-            for row in range(values.shape[0]):
-                codes[row] = hashed[codes[row]]
-    return count
+            hashed[j, 0] = 0
+            for met in range(counts[j]):
+                hashed[j, met + 1] = 0
+                for other in range(counts[j]):
+                    hashed[j, met + 1] += distinct[column, other] <= distinct[column, met]
+            for row in range(values.shape[0] if counts[j] > 0 else 0):
+                cells[column, row] = hashed[j, cells[column, row]]
 
 
 def code_levels(values: Values, column: Index, codes: uint[::1]) -> None:

@@ -99,6 +99,8 @@ def train(examples: Examples, options: Options, validation: Examples | None) -> 
     elif recipe.prune == "post" and judges is not None:
         tree = post_prune(tree, judges, recipe.prune_ties)
 
-    score = None if validation is None else headline(validation, routing.answers(tree, validation.values))
+    score = (
+        None if validation is None else headline(validation, routing.answers(tree, validation.values, options.n_jobs))
+    )
     weight = None if validation is None or score is None else float(validation.weights.sum())
     return tree.noting(settings=recipes.settings(recipe), validation_score=score, validation_weight=weight)

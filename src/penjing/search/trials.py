@@ -33,7 +33,7 @@ def run_trial(examples: Examples, options: Options, validation: Examples | None,
         tree = train(examples.take(training), options, validation)
         seconds.append(time.perf_counter() - started)
         tests.append(examples.take(test))
-        answers.append(routing.answers(tree, tests[-1].values))
+        answers.append(routing.answers(tree, tests[-1].values, options.n_jobs))
         guesses.append(np.full(len(tests[-1]), guess_of(tree)))
         leaves.append(tree.is_leaf.sum())
     score, scores = _mean_score(tests, answers)

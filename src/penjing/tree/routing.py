@@ -16,7 +16,7 @@ VISITS_AT_ONCE = 1 << 18
 STEPS_PER_ROW = 8  # Roughly, to weigh the work.
 
 
-def _descend(tree: Tree, values: Floats) -> tuple[Indices, Indices]:
+def _descend(tree: Tree, values: Floats, n_jobs: int | None) -> tuple[Indices, Indices]:
     """Each row's last single node, and the rows for which that is not a leaf."""
     nodes = np.zeros(len(values), np.intp)
     stopped = []
@@ -32,7 +32,7 @@ def _descend(tree: Tree, values: Floats) -> tuple[Indices, Indices]:
     if len(values) * STEPS_PER_ROW < LEAST_CELLS_PER_THREAD:
         descend(0, len(values))
     else:
-        over_ranges(descend, len(values), len(values) * STEPS_PER_ROW, thread_count(None))
+        over_ranges(descend, len(values), len(values) * STEPS_PER_ROW, thread_count(n_jobs))
     return nodes, np.flatnonzero(~tree.is_leaf[nodes]) if any(stopped) else nodes[:0]
 
 
@@ -64,18 +64,18 @@ def _blend(tree: Tree, values: Floats, rows: Indices) -> Floats:
     return np.concatenate(pieces)
 
 
-def outputs(tree: Tree, values: Floats) -> Floats:
+def outputs(tree: Tree, values: Floats, n_jobs: int | None = None) -> Floats:
     """Each row's class probabilities; for regression, its prediction as one column."""
-    nodes, fractional = _descend(tree, values)
+    nodes, fractional = _descend(tree, values, n_jobs)
     result = tree.outputs.take(nodes, axis=0)
     if len(fractional):
         result[fractional] = _blend(tree, values, fractional)
     return result
 
 
-def answers(tree: Tree, values: Floats) -> NDArray[Any]:
+def answers(tree: Tree, values: Floats, n_jobs: int | None = None) -> NDArray[Any]:
     """Each row's prediction: a class's position, or a number."""
-    nodes, fractional = _descend(tree, values)
+    nodes, fractional = _descend(tree, values, n_jobs)
     result = tree.answers.take(nodes)
     if len(fractional):
         blended = _blend(tree, values, fractional)
@@ -83,9 +83,9 @@ def answers(tree: Tree, values: Floats) -> NDArray[Any]:
     return result
 
 
-def heaviest_leaves(tree: Tree, values: Floats) -> Indices:
+def heaviest_leaves(tree: Tree, values: Floats, n_jobs: int | None = None) -> Indices:
     """Each row's leaf. A fractional row's is the one with most of it, the first printed on a tie."""
-    nodes, fractional = _descend(tree, values)
+    nodes, fractional = _descend(tree, values, n_jobs)
     for rows, leaves, weights in visits(tree, values, fractional) if len(fractional) else ():
         starts = _starts(rows)
         most = np.repeat(np.maximum.reduceat(weights, starts), np.diff(starts, append=len(rows)))

@@ -1,0 +1,1 @@
+"""penjing timed beside its peers. Run with `make bench`."""

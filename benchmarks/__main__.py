@@ -1,0 +1,85 @@
+"""Run every race and rewrite the figures in docs/performance.md; or run the races named, and only print."""
+
+import os
+import platform
+import re
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from benchmarks.races import RACES, scaling
+from benchmarks.timing import Race, Timed
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def _time(timed: Timed) -> str:
+    scale, unit = (1, "s") if timed.seconds >= 1 else (1e3, "ms") if timed.seconds >= 1e-3 else (1e6, "µs")
+    return f"{timed.seconds * scale:.3g} {unit}"
+
+
+def _line(race: Race) -> str:
+    ours, theirs = race.ours, race.theirs
+    trees = f"{ours.leaves:,} / {theirs.leaves:,} | {ours.score:.4f} / {theirs.score:.4f}" if ours.leaves else " | "
+    target = f"{race.target:g}" + (" (missed)" if race.ratio < race.target else "")
+    return (
+        f"| {race.work} | {race.peer} | **{race.ratio:.1f}** | {target} | {_time(ours)} / {_time(theirs)} | {trees} |"
+    )
+
+
+def _chart(races: list[Race]) -> None:
+    figure = Figure(figsize=(9, 1 + 0.24 * len(races)), layout="constrained")
+    axes = figure.subplots()
+    places = range(len(races))
+    colours = ["#0072B2" if race.ratio >= race.target else "#E69F00" for race in races]
+    bars = axes.barh(places, [race.ratio for race in races], color=colours)
+    axes.bar_label(bars, fmt="%.1f", padding=3, fontsize=8)
+    axes.scatter([race.target for race in races], places, marker="|", color="black", label="target")
+    axes.set_yticks(places, [f"{race.work}, against {race.peer}" for race in races], fontsize=8)
+    axes.set(ylim=(len(races) - 0.4, -0.6), xlabel="Times faster (orange: short of the target)")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower right", frameon=False)
+    figure.savefig(DOCS / "performance.png", dpi=110)
+
+
+def _machine() -> str:
+    info = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    tools = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn", "ydf", "xgboost-cpu", "lightgbm"))
+    processor = names[0] if names else platform.machine()
+    hardware = f"{processor}, {os.cpu_count()} cores, {memory:.0f} GiB"
+    return f"Measured on {hardware}, Python {platform.python_version()}, {tools}."
+
+
+def main(names: list[str]) -> None:
+    """Print each result as it comes."""
+    if unknown := set(names) - {*RACES, "scaling"}:
+        sys.exit(f"There is no race {', '.join(unknown)}. Choose from {', '.join(RACES)}, scaling.")
+    lines: list[str] = []
+
+    def say(*new: str) -> None:
+        lines.extend(new)
+        print(*new, sep="\n", flush=True)
+
+    say(_machine(), "", "| Work | Against | Times faster | Target | Time, ours / theirs | Leaves | Accuracy or R² |")
+    say("| --- | --- | ---: | --- | --- | --- | --- |")
+    races = []
+    for name in [name for name in RACES if name in names or not names]:
+        for race in RACES[name]():
+            races.append(race)
+            say(_line(race))
+    if not names or "scaling" in names:
+        say("", "| Scale | Target | Measured |", "| --- | --- | --- |")
+        for row in scaling():
+            say(f"| {' | '.join(row)} |")
+    if not names:
+        _chart(races)
+        page = DOCS / "performance.md"
+        before, _, after = page.read_text(encoding="utf-8").split("<!-- make bench -->")
+        page.write_text("<!-- make bench -->".join([before, "\n" + "\n".join(lines) + "\n", after]), encoding="utf-8")
+
+
+main(sys.argv[1:])
