@@ -90,6 +90,9 @@ SPELLINGS = {
     "currency": text_of(income("${:,.2f}".format)),
     "German": text_of(income(lambda x: f"{x:,.2f} €".translate(str.maketrans(",.", ".,"))), delimiter=";"),
     "French": text_of(income(lambda x: f"{x:,.2f}".translate(str.maketrans(",.", "\u202f,"))), delimiter=";"),
+    "full width": text_of(
+        income(lambda x: f"{x:.2f}".translate(str.maketrans("0123456789.", "０１２３４５６７８９．")))
+    ),
     "Swiss": text_of(income(lambda x: f"{x:,.2f}".replace(",", "'"))),
     **{
         f"marker {m}": text_of(changed("income", lambda c, m=m: c or m))
@@ -113,6 +116,12 @@ SPELLINGS = {
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_other_spellings_give_the_tree_of_the_clean_file(name, write):
     assert_like_clean(write(SPELLINGS[name]))
+
+
+def test_a_header_may_be_in_another_case(write):
+    path = write(text_of(header=[name.upper() for name in HEADER]))
+    assert fit(path).n_leaves == fit(CLEAN).n_leaves
+    assert fit(CLEAN).evaluate(path).accuracy == 1
 
 
 def test_parquet_gives_the_tree_of_the_clean_file(tmp_path):
@@ -265,6 +274,12 @@ def test_the_schema_and_not_the_batch_decides_the_types(write):
 def test_a_broken_file_gets_an_error_that_says_where(content, message, write):
     with pytest.raises(penjing.Error, match=message):
         fit(write(content))
+
+
+def test_a_file_that_starts_as_ascii_is_utf8_throughout(write, monkeypatch):
+    monkeypatch.setattr("penjing.tables.files.BYTES_TO_DETECT", 2000)
+    path = write(penjing.datasets.load("penguins").path.read_text() + "Biscoe,1,1,1,1,male,Adélie\n")
+    assert "Adélie" in fit(path, "species").classes
 
 
 def test_text_is_decoded_strictly(write):

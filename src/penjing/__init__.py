@@ -3,7 +3,7 @@
 >>> import penjing
 >>> tree = penjing.fit(penjing.datasets.load("cats"), algorithm="id3")
 >>> tree.root.column, tree.root.threshold
-('weight', 10.6)
+('weight', 9.0)
 """
 
 from typing import TYPE_CHECKING, Any

@@ -123,7 +123,9 @@ class Rows:
         over_nodes(branch_some, slots.spans, 1, self.threads)
         return Branching(first_child, branches, known, sum(unplaced))
 
-    def move(self, slots: Slots, branching: Branching, shares: Floats, unit_weights: bool = False) -> tuple[Move, Slots, Floats]:
+    def move(
+        self, slots: Slots, branching: Branching, shares: Floats, unit_weights: bool = False
+    ) -> tuple[Move, Slots, Floats]:
         """Send slots to the children, and sum them there. A slot with no branch goes to each child by its share."""
         first_child, branches = branching.first_child, branching.branches
         places = np.empty(len(branches), np.uint32)
@@ -134,7 +136,11 @@ class Rows:
                 f"Sending rows with missing values down every branch would make {count:,} copies of rows at once. "
                 "Leave out the columns with very many levels with `ignore`, or set missing='learned'."
             )
-        origins, rows, weights = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(0 if unit_weights else count)
+        origins, rows, weights = (
+            np.empty(count, np.int32),
+            np.empty(count, np.int32),
+            np.empty(0 if unit_weights else count),
+        )
         layout = slots.spans, first_child, shares, branches, places, owned, spans
         moving.move_slots(slots.rows, slots.weights, *layout, origins, rows, weights)
         weights = slots.weights[:count] if unit_weights else weights

@@ -71,6 +71,12 @@ class Encoder:
                 )
             places = dict(zip(names, free, strict=True))
         for name in wanted:
+            if (
+                name not in places
+                and (alike := table.find(name)) is not None
+                and table.names[alike] not in schema.inputs
+            ):
+                places[name] = alike
             if name not in places:
                 spare = [other for other in table.names if other not in schema.inputs] or table.names
                 hint = suggestion(name, spare).replace("Choose from", "It has")
@@ -149,7 +155,7 @@ class Encoder:
         raw = raw_table(table, self.options, Needs(self.needs.names))
         if not raw.n_rows:
             raise Error(f"There are no rows in {raw.source}: the table is empty.")
-        if target is None and schema.target.name not in raw.names:
+        if target is None and raw.find(schema.target.name) is None:
             raise Error(
                 f"No column named {quoted(schema.target.name)} in {raw.source} to score against. "
                 "Give the target too: as `target`, or as validation=(table, target)."

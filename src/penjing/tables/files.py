@@ -23,7 +23,8 @@ from penjing.tables import delimited
 from penjing.tables.grid import ROWS_TO_SURVEY, Needs, Row, find_header, tables_from
 from penjing.tables.raw import RawColumn, RawTable, column_of, unique_names
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
+# Without ASCII in the list, chardet calls plain text cp1252, and UTF-8 further down would be misread.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
 BYTES_TO_DETECT = 1 << 25
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -89,7 +90,7 @@ class TableFile:
             found = chardet.detect(file.read(BYTES_TO_DETECT), max_bytes=BYTES_TO_DETECT, include_encodings=ENCODINGS)
             if found["encoding"] is None:
                 raise Error(f"{self.source} is not text, a workbook or Parquet. If it is text, name its `encoding`.")
-            self.encoding = found["encoding"].lower()
+            self.encoding = found["encoding"].lower().replace("ascii", "utf-8")
             file.seek(0)
         with io.TextIOWrapper(file, self.encoding, newline="") as text:
             top = list(islice(text, 10 * ROWS_TO_SURVEY))

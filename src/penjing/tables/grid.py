@@ -31,8 +31,8 @@ class Needs:
     inputs: frozenset[str] | None = None
 
     def met_by(self, cells: Sequence[Any]) -> bool:
-        """Whether a row holds one of the names."""
-        return any(text_of(cell).strip() in self.names for cell in cells)
+        """Whether a row holds one of the names, in any case."""
+        return not {text_of(cell).strip().casefold() for cell in cells}.isdisjoint(map(str.casefold, self.names))
 
 
 def _filled(cells: Sequence[Any]) -> list[int]:

@@ -149,10 +149,17 @@ class RawTable:
     separator: str = ","
     remarks: list[str] = field(default_factory=list)
 
+    def find(self, name: str) -> int | None:
+        """Where the column of this name is. A file's header may have it in another case, if only once."""
+        if name in self.names:
+            return self.names.index(name)
+        alike = [j for j, own in enumerate(self.names) if own.casefold() == name.casefold()] if self.from_file else []
+        return alike[0] if len(alike) == 1 else None
+
     def position(self, column: str | int, option: str = "") -> int:
         """Where a column is, given its name or its position."""
-        if str(column) in self.names:
-            return self.names.index(str(column))
+        if (position := self.find(str(column))) is not None:
+            return position
         if not isinstance(column, str) and -len(self.names) <= column < len(self.names):
             return int(column) % len(self.names)
         use = f" (given in `{option}`)" if option else ""

@@ -28,6 +28,8 @@ def _digits(mark: str, grouping: str) -> re.Pattern[str]:
 _DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
 _TO_PYTHON = {".": str.maketrans("", "", ",'’ \u00a0\u202f"), ",": str.maketrans(",", ".", ".'’ \u00a0\u202f")}
 
+_FROM_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％（）", "0123456789.,-+%()")
+
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:n]: k for k, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
 _CLOCK = (
@@ -49,6 +51,7 @@ def number_from(text: str, mark: str) -> float:
     """The number that some text spells with this decimal mark, or NaN. A currency or percent sign is passed over."""
     if len(text) > _LONGEST:
         return math.nan
+    text = text if text.isascii() else text.translate(_FROM_FULL_WIDTH)
     if _DIGITS[mark].fullmatch(text):
         return float(text.translate(_TO_PYTHON[mark]))
     parts = _WRAPPED.fullmatch(text)
