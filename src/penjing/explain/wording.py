@@ -8,26 +8,49 @@ from penjing.tree.schema import Label
 
 LEVELS_TO_LIST = 12
 
+_CHINESE = {
+    " and ": " 且 ",
+    " or ": " 或 ",
+    "in": "属于",
+    "not in": "不属于",
+    " and {:,} more": " 及另外 {:,} 个",
+    "is missing": "缺失",
+    "is not missing": "未缺失",
+    "is missing or unseen": "缺失或未见过",
+    "missing": "缺失",
+    "missing or unseen": "缺失或未见过",
+    "not": "非",
+}
 
-def _level(level: Label) -> str:
+
+def _word(english: str, lang: str) -> str:
+    return _CHINESE[english] if lang == "zh" else english
+
+
+def level_text(level: Label) -> str:
     """A level, in quotes if it could be taken for part of the sentence."""
     text = shown(level)
-    unclear = text != text.strip() or not text or re.search(r'[,{}"]| (or|and) |^missing$', text)
+    unclear = text != text.strip() or not text or re.search(r'[,{}"]| (or|and|或|且) |^missing$', text)
     return '"' + text.replace('"', '\\"') + '"' if unclear else text
 
 
-def _membership(condition: OneOf, negated: bool, most_levels: int | None) -> str:
+def _membership(condition: OneOf, negated: bool, most_levels: int | None, lang: str) -> str:
     name, levels = shown(condition.column.name), condition.levels
     if len(levels) == 1:
-        return f"{name} {'!=' if negated else '='} {_level(levels[0])}"
-    listed = ", ".join(map(_level, levels[:most_levels]))
+        return f"{name} {'!=' if negated else '='} {level_text(levels[0])}"
+    listed = ", ".join(map(level_text, levels[:most_levels]))
     if most_levels and len(levels) > most_levels:
-        listed += f" and {len(levels) - most_levels:,} more"
-    return f"{name} {'not in' if negated else 'in'} {{{listed}}}"
+        listed += _word(" and {:,} more", lang).format(len(levels) - most_levels)
+    return f"{name} {_word('not in' if negated else 'in', lang)} {{{listed}}}"
 
 
-def spell(condition: Condition, most_levels: int | None = None) -> str:
+def spell(condition: Condition, most_levels: int | None = None, lang: str = "en") -> str:
     """A condition in words. A comparison, `!=` included, is false for a missing value."""
+    either = _word(" or ", lang)
+
+    def words(part: Condition) -> str:
+        return spell(part, most_levels, lang)
+
     match condition:
         case Interval(column, low, high):
             name = shown(column.name)
@@ -41,27 +64,27 @@ def spell(condition: Condition, most_levels: int | None = None) -> str:
                 else f"{name} {'>=' if low.included else '>'} {bound}"
             )
         case OneOf():
-            return _membership(condition, False, most_levels)
+            return _membership(condition, False, most_levels, lang)
         case IsMissing(column):
-            return f"{shown(column.name)} is missing"
+            return f"{shown(column.name)} {_word('is missing', lang)}"
         case Not(IsMissing(column)):
-            return f"{shown(column.name)} is not missing"
+            return f"{shown(column.name)} {_word('is not missing', lang)}"
         case And((Not(OneOf() as levels), Not(IsMissing(column)))) if levels.column is column:
-            return _membership(levels, True, most_levels)
+            return _membership(levels, True, most_levels, lang)
         case Not(OneOf(column, levels) as part):
             if len(levels) == len(column.levels):
-                return f"{shown(column.name)} is missing or unseen"
-            return f"{_membership(part, True, most_levels)} or missing"
+                return f"{shown(column.name)} {_word('is missing or unseen', lang)}"
+            return _membership(part, True, most_levels, lang) + either + _word("missing", lang)
+        case Or((Interval() | OneOf() as known, IsMissing(column))) if known.column is column:
+            return words(known) + either + _word("missing", lang)
+        case Or((OneOf() as known, Not(OneOf(column, levels)))) if known.column is column and levels == column.levels:
+            return words(known) + either + _word("missing or unseen", lang)
         case Not(part):
-            return f"not ({spell(part, most_levels)})"
+            return f"{_word('not', lang)} ({words(part)})"
         case And(parts):
-            return " and ".join(
-                f"({text})" if " or " in text else text for text in (spell(p, most_levels) for p in parts)
-            )
+            return _word(" and ", lang).join(f"({text})" if either in text else text for text in map(words, parts))
         case Or(parts):
-            return " or ".join(
-                f"({spell(p, most_levels)})" if isinstance(p, And) else spell(p, most_levels) for p in parts
-            )
+            return either.join(f"({words(p)})" if isinstance(p, And) else words(p) for p in parts)
 
 
 def branch_label(fork: Fork, branch: int, details: bool, most_levels: int | None = None) -> str:
