@@ -32,6 +32,13 @@ def averaged_columns(schema: Schema, weight: float, recipe: Recipe) -> Mask:
     return few_valued if few_valued.any() else ~few_valued
 
 
+def average_gains(candidates: Candidates, averaged: Mask) -> Floats:
+    """Per node, the mean gain of the columns that can split it; NaN if there are none."""
+    counted = (candidates.gain >= 0) & averaged
+    with np.errstate(invalid="ignore"):
+        return candidates.gain.sum(axis=1, where=counted) / counted.sum(axis=1)
+
+
 def gain_ratios(candidates: Candidates, averaged: Mask, slack: Floats) -> tuple[Floats, Mask]:
     """Each candidate's gain ratio, and whether its gain reaches the node's average.
 
@@ -39,9 +46,8 @@ def gain_ratios(candidates: Candidates, averaged: Mask, slack: Floats) -> tuple[
     """
     gain = candidates.gain
     usable = gain >= 0
-    counted = usable & averaged
+    average = average_gains(candidates, averaged)
     with np.errstate(divide="ignore", invalid="ignore"):
-        average = gain.sum(axis=1, where=counted) / counted.sum(axis=1)
         ratio = np.where(candidates.intrinsic_value > 0, gain / candidates.intrinsic_value, 0)
     return np.where(usable, ratio, NO_SCORE), usable & (gain >= (average - slack)[:, None])
 

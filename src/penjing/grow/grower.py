@@ -5,16 +5,17 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from penjing import limits, progress
 from penjing.errors import Error
 from penjing.grow.choosing import averaged_columns, choose, least_weight_to_split, ties_at
 from penjing.grow.recipes import Recipe
 from penjing.grow.source import Batch, Division, Nodes, Source
+from penjing.grow.tracing import Recorder
 from penjing.kernels.records import TOLERANCE
 from penjing.tree.loss import Floats, Indices, Objective
 from penjing.tree.splits import N_RIVALS, Splits
+from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree, breadth_first
 
 MOST_CANDIDATES = 1 << 20
@@ -52,8 +53,8 @@ class Ledger:
                 "Set max_leaf_nodes, max_depth or min_samples_leaf."
             )
 
-    def tree(self, source: Source) -> Tree:
-        """The finished tree. Its ids count breadth first, whatever order the nodes were made in."""
+    def tree(self, source: Source) -> tuple[Tree, Indices]:
+        """The finished tree, whose ids count breadth first whatever order it grew in, and its nodes' places here."""
         splits = Splits.join(self.splits)
         # One place more, for the splits that were turned down.
         split_of = np.full(self.n_nodes + 1, -1, np.intp)
@@ -70,20 +71,20 @@ class Ledger:
         while self.sums:
             piece = self.sums.pop()
             sums[place[-len(piece) :]], place = piece, place[: -len(piece)]
-        return Tree(source.schema, source.objective, splits, split_of[order], sums[:-1], ids)
+        return Tree(source.schema, source.objective, splits, split_of[order], sums[:-1], ids), order
 
 
-def validation_rises(objective: Objective, parents: Nodes, division: Division) -> NDArray[np.bool_]:
-    """Whether each split lowers the loss on the validation rows that reach it."""
+def validation_losses(objective: Objective, parents: Nodes, division: Division) -> tuple[Floats, Floats]:
+    """What each node loses on the validation rows that reach it: once split, and as a leaf."""
     children, branches = division.children, division.splits.chosen["branches"]
     assert parents.held_out is not None and children.held_out is not None
     before = objective.answers(parents.sums)
     after = np.where(children.weight > 0, objective.answers(children.sums), before.repeat(branches))
     split_loss = np.add.reduceat(objective.loss(children.held_out, after), branches.cumsum() - branches)
-    return split_loss < objective.loss(parents.held_out, before) * (1 - TOLERANCE)
+    return split_loss, objective.loss(parents.held_out, before)
 
 
-def grow(source: Source, recipe: Recipe) -> Tree:
+def grow(source: Source, recipe: Recipe, trace: Trace | None = None) -> Tree:
     """Grow a tree until every node is pure, cannot be split, or is stopped by the recipe."""
     objective = source.objective
     division = source.root()
@@ -96,6 +97,7 @@ def grow(source: Source, recipe: Recipe) -> Tree:
     spare_leaves = (recipe.max_leaf_nodes or math.inf) - 1
     best_first = recipe.max_leaf_nodes is not None
     most_nodes = 1 if best_first else max(1, MOST_CANDIDATES // max(len(averaged), objective.n_classes))
+    recorder = trace and Recorder(trace, source.schema, objective, recipe, averaged)
 
     waiting: list[Plan] = []
     depth, alive = 0, np.ones(1, bool)
@@ -110,6 +112,8 @@ def grow(source: Source, recipe: Recipe) -> Tree:
                 ties = ties_at(batch.nodes, recipe)
                 candidates = batch.search(ties)
                 nodes, ranking = choose(candidates, ties, averaged, recipe, 1 + N_RIVALS)
+                if recorder:
+                    recorder.searched(first_number + members, batch, candidates, ties, nodes)
                 if len(nodes):
                     splits, numbers = candidates.splits(nodes, ranking), first_number + members[nodes]
                     # Depth first keeps few batches waiting.
@@ -120,7 +124,10 @@ def grow(source: Source, recipe: Recipe) -> Tree:
         while best_first and waiting and waiting[0].splits.chosen["branches"][0] - 1 > spare_leaves:
             heapq.heappop(waiting)
         if not waiting:
-            return ledger.tree(source)
+            tree, numbers = ledger.tree(source)
+            if recorder:
+                recorder.finished(tree, numbers, root, least_weight, least_risk or 0)
+            return tree
         if progress.listener.get():
             unfinished = sum(plan.batch.nodes.weight[plan.nodes].sum() for plan in waiting[:100])
             progress.report("growing", 1 - unfinished / root.weight[0])
@@ -130,7 +137,10 @@ def grow(source: Source, recipe: Recipe) -> Tree:
         division, depth = plan.batch.divide(plan.nodes, plan.splits), plan.depth + 1
         made = np.ones(len(plan.nodes), bool)
         if recipe.prune == "pre":
-            made = validation_rises(objective, plan.batch.nodes.take(plan.nodes), division)
+            as_split, as_leaf = validation_losses(objective, plan.batch.nodes.take(plan.nodes), division)
+            made = as_split < as_leaf * (1 - TOLERANCE)
+            if recorder:
+                recorder.validated(plan.numbers, made, as_split, as_leaf)
         ledger.record(np.where(made, plan.numbers, -1), division)
         del plan  # Frees the parents' rows before the children's cells are made.
         alive = made.repeat(division.splits.chosen["branches"])

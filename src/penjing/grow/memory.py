@@ -171,6 +171,25 @@ class MemoryBatch:
         children = Nodes(sums, weight, impurity, held_sums)
         return MemoryDivision(source, children, splits, moved, held_slots, unit_weights, self.cells, move)
 
+    def branch_sums(self, node: int, split: Splits) -> tuple[Floats, Floats]:
+        """Sum the rows that a split gives a branch, in all and by branch."""
+        rows, slots = self.source.rows, self.slots.at(np.array([node])).copied()
+        branches = rows.branch(slots, split).branches
+        order = branches.argsort(kind="stable")
+        ends = branches[order].searchsorted(np.arange(split.chosen["branches"][0] + 1))
+        spans = np.array([(ends[0], ends[-1])]), np.stack([ends[:-1], ends[1:]], axis=1)
+        known, by_branch = (rows.summed(slots.rows[order], slots.weights[order], these)[1] for these in spans)
+        return known[0], by_branch
+
+    def every_cut(self, node: int, column: int, tie: float) -> tuple[Floats, Floats]:
+        """List the thresholds of a numeric column, and their gains."""
+        source, slots = self.source, self.slots.at(np.array([node])).copied()
+        rules = source.rules | {"unit_weights": self.unit_weights}
+        cuts, lower_rows = source.searcher.every_cut(rules, slots, self.nodes.sums[[node]], tie, column)
+        if source.observed:
+            source.observed.lower(cuts, lower_rows)
+        return cuts["threshold"].copy(), cuts["gain"].copy()
+
 
 @dataclass(slots=True)
 class MemoryDivision:

@@ -11,7 +11,7 @@ from penjing.grow.cells import Cells, Layout
 from penjing.grow.recipes import Recipe
 from penjing.grow.slots import Slots
 from penjing.kernels import choosing, counts, cuts
-from penjing.kernels.records import AGREEMENT, ENTROPY, FEW_VALUES, SPLIT
+from penjing.kernels.records import AGREEMENT, AT_MOST, ENTROPY, FEW_VALUES, SORTED, SPLIT
 from penjing.threads import over_nodes
 from penjing.tree.loss import Floats, Indices, Objective
 from penjing.tree.splits import Records
@@ -115,3 +115,33 @@ class Searcher:
             found.records, found.levels, nodes, ranking, *table, self.strict, np.empty(kept.shape), kept, levels
         )
         return kept, levels[:n_levels].copy()
+
+    def every_cut(self, rules: Rules, slots: Slots, sums: Floats, tie: float, column: int) -> tuple[Records, Indices]:
+        """All the cuts that the search may make in a numeric column at one node, and the row just below each.
+
+        The node's values are sorted afresh, since a column with few of them has no sorted cells.
+        """
+        values, size = self.values[:, column : column + 1], len(slots.rows)
+        order = values[slots.rows, 0].argsort(kind="stable")
+        rows = slots.rows[order]
+        ordered = values[rows, 0]
+        rises = np.append(True, (ordered[1:] != ordered[:-1]) & ~np.isnan(ordered[:-1]))
+        described = self.layout.columns[[column]]
+        described["search"], described["has_missing"] = SORTED, True
+        node = (order << 1 | rises).astype(np.uint32), slots.spans, sums, np.array([tie])
+        targets = slots.rows, slots.labels, slots.weights, slots.residuals, self.emphasis
+        tables = self.inverses, self.steps, self.unit
+        runs = np.empty(size, np.uint32), np.empty(size)
+        sides = np.empty((2, sums.shape[1])), np.empty((2, sums.shape[1]), np.int64)
+        best, gains = np.empty((1, 1), SPLIT), np.full(size, -np.inf)
+        cuts.best_cuts(rules, described, 0, 1, values, *node, *targets, *tables, *runs, *sides, best, gains)
+
+        above = np.flatnonzero(gains > -np.inf)
+        found = np.zeros((len(above), 1), SPLIT)
+        found["kind"], found["gain"][:, 0] = AT_MOST, gains[above]
+        found["first"][:, 0], found["last"][:, 0] = rows[above - 1], rows[above]
+        every, kept = (np.arange(len(found)), np.zeros(found.shape, np.intp)), np.empty_like(found)
+        table = described, values, self.layout.distinct
+        choosing.finish(found, _NO_LEVELS, *every, *table, self.strict, np.empty(kept.shape), kept, _NO_LEVELS)
+        kept["column"] = column
+        return kept[:, 0], rows[above - 1].astype(np.intp)

@@ -50,6 +50,12 @@ class Batch(Protocol):
     def divide(self, nodes: Indices, splits: Splits) -> "Division":
         """Send the rows of some nodes down their splits."""
 
+    def branch_sums(self, node: int, split: Splits) -> tuple[Floats, Floats]:
+        """For a trace: the sums of a node's rows that a split gives a branch, in all and by branch."""
+
+    def every_cut(self, node: int, column: int, tie: float) -> tuple[Floats, Floats]:
+        """For a trace: the thresholds that the search tries in a numeric column at a node, and their gains."""
+
 
 class Division(Protocol):
     """The children of some splits, with their parent's children together."""

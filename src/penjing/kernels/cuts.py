@@ -242,6 +242,29 @@ def best_gap(
 
 
 @cython.cfunc
+@cython.nogil
+def offer(
+    entries: Cells,
+    run: Run,
+    first: Index,
+    last: Index,
+    ahead: Index,
+    gains: double[::1],
+    gap: double,
+    values: Values,
+    column: Index,
+    rows: Ints,
+    offered: double[::1],
+) -> cython.void:
+    """Keep the gain of each cut between two values, if it is that cut's best. `ahead` missing values lead the run."""
+    for position in range(first, last + 1):
+        lower = values[rows[run.start + (entries[run.at + position - 1] >> 1)], column]
+        upper = values[rows[run.start + (entries[run.at + position] >> 1)], column]
+        if lower + gap < upper:
+            offered[position - ahead] = max(offered[position - ahead], gains[position - 1], 0.0)
+
+
+@cython.cfunc
 @cython.inline
 @cython.nogil
 def count_known(cells: Cells, run: Run, values: Values, column: Index, rows: Ints) -> Index:
@@ -278,10 +301,13 @@ def best_cuts(
     side: double[:, ::1],
     counts: longlong[:, ::1],
     found: Split[:, ::1],
+    offered: double[::1] = None,
 ) -> None:
     """Write each sorted column's candidate at each node. Its `first` and `last` are the rows either side of the cut.
 
     `entries` and `gains` are scratch as long as the largest node; `side` and `counts` are scratch, 2 by classes.
+    `offered` is for one column at one node. It comes in as -inf, and each cut that is allowed writes its gain there, at
+    the number of values below it.
     """
     order: Cells = entries
     n_classes: Index = sums.shape[1]
@@ -358,6 +384,8 @@ def best_cuts(
                         cut = best_gap(order, run, first, last, gains, tie, rules.cut_gap, values, column, rows)
                     else:
                         cut = best_rise(order, run, first, last, gains, tie)
+                    if offered is not None:
+                        offer(order, run, first, last, ahead, gains, rules.cut_gap, values, column, rows, offered)
                     n_cuts = max(n_cuts, cut.count)
                     choice = cut.position - ahead
                     if cut.position and (
@@ -372,6 +400,10 @@ def best_cuts(
 
                 if not best.choice:
                     continue
+                if offered is not None:
+                    charge: double = log2(n_cuts) / weight if rules.charge_cuts else 0
+                    for i in range(size):
+                        offered[i] = offered[i] / mass - charge
                 if rules.charge_cuts:
                     best.gain -= log2(n_cuts) * mass / weight
                     if best.gain < tie:

@@ -23,4 +23,5 @@ def best_cuts(
     side: Array,
     counts: Array,
     found: Array,
+    offered: Array | None = None,
 ) -> None: ...

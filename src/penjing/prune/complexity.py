@@ -1,10 +1,13 @@
 """Cost-complexity pruning: put a price on each leaf, and remove the weakest links."""
 
+from typing import Literal
+
 import numpy as np
 
 from penjing.kernels import pruning
 from penjing.kernels.records import TOLERANCE
 from penjing.tree.loss import Floats
+from penjing.tree.trace import Pruning, Trace, Verdict
 from penjing.tree.tree import PathStep, Tree
 
 
@@ -26,20 +29,29 @@ def complexities(tree: Tree, root_risk: float | None = None) -> Floats:
     return _prices(tree, tree.risks) / ((root_risk or tree.risks[0]) or 1)
 
 
-def prune_at(tree: Tree, prices: Floats, price: float) -> Tree:
+def prune_at(
+    tree: Tree, prices: Floats, price: float, trace: Trace | None = None, unit: Literal["cp", "ccp_alpha"] = "cp"
+) -> Tree:
     """Keep the splits that are worth more than the price."""
-    return tree.cut(prices <= price * (1 + TOLERANCE))
+    cheap = prices <= price * (1 + TOLERANCE)
+    if trace:
+        # Below a split that goes, there is nothing left to decide.
+        judged = np.flatnonzero(~tree.is_leaf & np.append(True, ~cheap[tree.parents[1:]]))
+        verdicts = [Verdict(int(tree.ids[n]), "cut" if cheap[n] else "kept", float(prices[n]), price) for n in judged]
+        trace.prunings.append(Pruning(unit, verdicts))
+    return tree.cut(cheap)
 
 
-def prune_by_cp(tree: Tree, cp: float) -> Tree:
+def prune_by_cp(tree: Tree, cp: float, trace: Trace | None = None) -> Tree:
     """Prune with a price in training loss, as a share of the root's."""
-    return prune_at(tree, complexities(tree), cp)
+    return prune_at(tree, complexities(tree), cp, trace)
 
 
-def prune_by_alpha(tree: Tree, alpha: float) -> Tree:
+def prune_by_alpha(tree: Tree, alpha: float, trace: Trace | None = None) -> Tree:
     """Prune with a price in impurity, with each node counting by its share of the weight."""
     mass = tree.objective.mass(tree.sums)
-    return prune_at(tree, _prices(tree, tree.objective.weigh(tree.sums)[1] * mass / mass[0]), alpha)
+    prices = _prices(tree, tree.objective.weigh(tree.sums)[1] * mass / mass[0])
+    return prune_at(tree, prices, alpha, trace, "ccp_alpha")
 
 
 def summed_over_leaves(tree: Tree, prices: Floats, amounts: Floats, at: Floats) -> Floats:

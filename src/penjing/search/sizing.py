@@ -12,10 +12,11 @@ from penjing.prune.complexity import complexities, path_of, prune_at, summed_ove
 from penjing.score.folds import Mask, folds
 from penjing.score.metrics import node_losses
 from penjing.tables.examples import Examples
+from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
 
 
-def prune_by_cv(tree: Tree, examples: Examples, recipe: Recipe, grow_on: Callable[[Mask], Tree]) -> Tree:
+def prune_by_cv(tree: Tree, examples: Examples, recipe: Recipe, grow_on: Callable[[Mask], Tree], trace: Trace | None = None) -> Tree:
     """Prune to the step of the path that does best on rows which a tree grown the same way did not see."""
     prices = complexities(tree)
     path = path_of(tree, prices, recipe.cp or 0)
@@ -45,4 +46,4 @@ def prune_by_cv(tree: Tree, examples: Examples, recipe: Recipe, grow_on: Callabl
         replace(step, cv_error=error, cv_standard_error=spread)
         for step, error, spread in zip(path, errors.tolist(), spreads.tolist(), strict=True)
     ]
-    return prune_at(tree, prices, cps[np.argmax(errors <= bar)]).noting(path=tuple(scored))
+    return prune_at(tree, prices, float(cps[np.argmax(errors <= bar)]), trace).noting(path=tuple(scored))

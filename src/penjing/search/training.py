@@ -23,6 +23,7 @@ from penjing.tables.examples import Examples
 from penjing.threads import thread_count
 from penjing.tree import routing
 from penjing.tree.loss import Floats, Objective
+from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
 
 
@@ -57,14 +58,14 @@ def _warn_if_too_light(examples: Examples, recipe: Recipe) -> None:
         )
 
 
-def _grown(source: MemorySource, recipe: Recipe) -> Tree:
-    tree = grow(source, recipe)
+def _grown(source: MemorySource, recipe: Recipe, trace: Trace | None = None) -> Tree:
+    tree = grow(source, recipe, trace)
     if recipe.manner.collapse_margin is not None:
-        tree = collapse(tree, recipe.manner.collapse_margin)
-    return prune_by_alpha(tree, recipe.ccp_alpha) if recipe.ccp_alpha else tree
+        tree = collapse(tree, recipe.manner.collapse_margin, trace)
+    return prune_by_alpha(tree, recipe.ccp_alpha, trace) if recipe.ccp_alpha else tree
 
 
-def train(examples: Examples, options: Options, validation: Examples | None) -> Tree:
+def train(examples: Examples, options: Options, validation: Examples | None, trace: Trace | None = None) -> Tree:
     """Fit one tree. `validation` is the table, if one was given; a share is held out here."""
     schema = examples.schema
     recipe, n_classes = recipes.resolve(options, schema.regression), len(schema.target.levels)
@@ -89,15 +90,15 @@ def train(examples: Examples, options: Options, validation: Examples | None) -> 
     source = MemorySource(
         examples, recipe, objective, thread_count(options.n_jobs), judges if recipe.prune == "pre" else None
     )
-    tree = _grown(source, recipe)
+    tree = _grown(source, recipe, trace)
     if recipe.prune == "cv":
-        tree = prune_by_cv(tree, examples, recipe, lambda keep: _grown(source.subset(keep), recipe))
+        tree = prune_by_cv(tree, examples, recipe, lambda keep: _grown(source.subset(keep), recipe), trace)
     elif recipe.cp is not None:
-        tree = prune_by_cp(tree, recipe.cp)
+        tree = prune_by_cp(tree, recipe.cp, trace)
     if recipe.prune == "pessimistic":
-        tree = prune_pessimistically(tree, examples, recipe.confidence)
+        tree = prune_pessimistically(tree, examples, recipe.confidence, trace)
     elif recipe.prune == "post" and judges is not None:
-        tree = post_prune(tree, judges, recipe.prune_ties)
+        tree = post_prune(tree, judges, recipe.prune_ties, trace)
 
     score = (
         None if validation is None else headline(validation, routing.answers(tree, validation.values, options.n_jobs))
