@@ -37,6 +37,7 @@ class Origin:
     path: tuple[PathStep, ...] = ()
     validation_score: float | None = None
     validation_weight: float | None = None
+    forced: frozenset[int] = frozenset()  # The ids of the nodes whose splits a person chose.
 
 
 def breadth_first(first_child: Indices, n_children: Indices) -> tuple[Indices, Indices, Indices]:
@@ -99,6 +100,11 @@ class Tree:
     def is_leaf(self) -> NDArray[np.bool_]:
         """Which nodes are leaves."""
         return self.split_of < 0
+
+    @cached_property
+    def forced(self) -> NDArray[np.bool_]:
+        """Which nodes have a split that a person chose."""
+        return np.isin(self.ids, list(self.origin.forced)) & ~self.is_leaf
 
     @cached_property
     def parents(self) -> Indices:
