@@ -67,7 +67,7 @@ def tidy(value: double, size: double) -> double:
     if 0 <= places <= 22:
         return rint(value * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places] + 0.0
     text = cython.declare(cython.char[64])
-    snprintf(text, 64, "%.0fe%d", value * pow(10.0, places // 2) * pow(10.0, places - places // 2), -places)
+    snprintf(text, 64, "%.0fe%.0f", value * pow(10.0, places // 2) * pow(10.0, places - places // 2), -1.0 * places)
     return strtod(text, cython.NULL) + 0.0
 
 
