@@ -50,6 +50,14 @@ def amount(weight: float) -> str:
     return f"{weight:,.2f}".rstrip("0").removesuffix(".")
 
 
+def percent(share: float) -> str:
+    """A share, which reads as none or all only if it is."""
+    text = f"{share:.1%}"
+    if text in ("0.0%", "100.0%") and 1e-9 < share < 1 - 1e-9:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return text
+
+
 def measured(value: float, scale: float) -> str:
     """A quantity with as many digits as tell it from others that vary by about `scale`."""
     if not value or not scale:

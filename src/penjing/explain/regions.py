@@ -46,7 +46,9 @@ class Region:
     def condition(self) -> Condition | None:
         """The same as an expression; None if every row meets it."""
         column, blank = self.column, IsMissing(self.column)
-        listed = OneOf(column, tuple(level for level in column.levels if level in self.levels))
+        # A multiway split has a region per level, and searching the column for each would take their square.
+        in_order = column.levels if len(self.levels) > 1 else self.levels
+        listed = OneOf(column, tuple(level for level in in_order if level in self.levels))
         known: Condition = listed
         if not self.outside:
             if self.missing and not self.levels:

@@ -91,10 +91,10 @@ def rule_text(tree: Tree, node: int) -> str:
 def merged(tree: Tree) -> Tree:
     """The tree with sibling leaves that agree made one leaf, which keeps their parent's id or the first of theirs.
 
-    It is for views of labels alone: its probabilities are not the model's.
+    It is for views of labels alone: its probabilities are not the model's. A split that a person chose stays.
     """
     settled, answers = tree.is_leaf.copy(), tree.answers
-    for node in np.flatnonzero(~tree.is_leaf)[::-1].tolist():
+    for node in np.flatnonzero(~tree.is_leaf & ~tree.forced)[::-1].tolist():
         children = tree.children(node)
         settled[node] = (settled[children] & (answers[children] == answers[node])).all()
     tree = tree.cut(settled)
@@ -104,9 +104,9 @@ def merged(tree: Tree) -> Tree:
 def _regrouped(tree: Tree) -> Tree:
     """The tree with the levels of each multiway split sharing a branch where their leaves agree."""
     rules, levels = side_by_side(tree.splits.rules), [tree.splits.levels]
-    first_child, split_of, sums, ids = (a.copy() for a in (tree.first_child, tree.split_of, tree.sums, tree.ids))
+    first_child, split_of, sums, ids = tree.first_child.copy(), tree.split_of.copy(), tree.sums.copy(), tree.ids.copy()
     n_levels = len(levels[0])
-    for node in np.flatnonzero(tree.n_children > 2).tolist():
+    for node in np.flatnonzero((tree.n_children > 2) & ~tree.forced).tolist():
         children, split = np.array(tree.children(node)), rules[tree.split_of[node], 0]
         groups: dict[int, int] = {}
         keys = np.where(tree.is_leaf[children], -1 - tree.answers[children], children).tolist()

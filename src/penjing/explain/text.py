@@ -1,10 +1,11 @@
 """A tree as aligned text."""
 
 from itertools import islice
+from typing import Any
 
 from penjing.errors import counted
 from penjing.explain.layout import aligned, amount, measured, shown
-from penjing.explain.wording import LEVELS_TO_LIST, branch_label
+from penjing.explain.wording import FORCED, LEVELS_TO_LIST, branch_label
 from penjing.tree.conditions import fork_at
 from penjing.tree.loss import SQUARES
 from penjing.tree.tree import Tree
@@ -30,12 +31,22 @@ def validation_line(tree: Tree) -> str | None:
     return f"Validation {named} on {amount(weight)} rows (used for pruning, so optimistic)"
 
 
-def _figures(tree: Tree, node: int, scale: float) -> list[str]:
+def quantity_text(tree: Tree, value: float) -> str:
+    """An amount of a regression tree's target, with the digits that its spread calls for."""
+    return measured(value, (tree.sums[0, SQUARES] / tree.weights[0]) ** 0.5)
+
+
+def answer_text(tree: Tree, prediction: Any) -> str:
+    """A class, or a mean."""
+    return quantity_text(tree, prediction) if tree.schema.regression else shown(prediction)
+
+
+def _figures(tree: Tree, node: int) -> list[str]:
     """A leaf's answer, its rows, and how many it gets right or how far they lie from it."""
     weight, answer = tree.weights[node], tree.answers[node]
     if tree.schema.regression:
-        spread = measured((tree.sums[node, SQUARES] / weight) ** 0.5, scale) if weight else ""
-        return [measured(answer, scale), amount(weight), spread]
+        spread = quantity_text(tree, (tree.sums[node, SQUARES] / weight) ** 0.5) if weight else ""
+        return [quantity_text(tree, answer), amount(weight), spread]
     right = tree.sums[node, answer]
     return [
         shown(tree.schema.target.levels[answer]),
@@ -45,7 +56,8 @@ def _figures(tree: Tree, node: int, scale: float) -> list[str]:
     ]
 
 
-def _leaves_below(tree: Tree) -> list[int]:
+def leaves_below(tree: Tree) -> list[int]:
+    """How many leaves each node leads to."""
     counts, parents = tree.is_leaf.astype(int).tolist(), tree.parents.tolist()
     for node in range(len(tree) - 1, 0, -1):
         counts[parents[node]] += counts[node]
@@ -57,8 +69,7 @@ def tree_text(tree: Tree, max_depth: int | None = None, details: bool = False, m
     if most_lines and len(tree) > most_lines:
         max_depth = max(1, int(tree.depths[most_lines]) - 1)
     regression = tree.schema.regression
-    scale = (tree.sums[0, SQUARES] / tree.weights[0]) ** 0.5 if regression else 0
-    leaves_below = _leaves_below(tree)
+    n_leaves = leaves_below(tree)
     rows = [["", "mean", "rows", "sd"] if regression else ["", "answer", "rows", "right", ""]]
     labels = {0: "all rows"}
     rails: list[str] = []
@@ -71,10 +82,11 @@ def tree_text(tree: Tree, max_depth: int | None = None, details: bool = False, m
             indent = "".join(rails[: min(depth - 1, DEEPEST_INDENT)]) + ("└─ " if last else "├─ ")
             indent += f"(depth {depth}) " if depth > DEEPEST_INDENT else ""
         line = indent + (f"[{tree.ids[node]}] " if details else "") + labels.pop(node)
+        line += f" (split {FORCED})" if tree.forced[node] else ""
         if tree.is_leaf[node]:
-            rows.append([line, *_figures(tree, node, scale)])
+            rows.append([line, *_figures(tree, node)])
         elif depth == max_depth:
-            rows.append([f"{line} ... {leaves_below[node]:,} leaves", *_figures(tree, node, scale)])
+            rows.append([f"{line} ... {n_leaves[node]:,} leaves", *_figures(tree, node)])
         else:
             rows.append([line, "", amount(tree.weights[node])])
             fork, most_levels = fork_at(tree, node), None if details else LEVELS_TO_LIST

@@ -7,6 +7,7 @@ from penjing.tree.conditions import And, Condition, Fork, Interval, IsMissing, N
 from penjing.tree.schema import Label
 
 LEVELS_TO_LIST = 12
+FORCED = "chosen by hand"
 
 _CHINESE = {
     " and ": " 且 ",
@@ -87,14 +88,15 @@ def spell(condition: Condition, most_levels: int | None = None, lang: str = "en"
             return either.join(f"({words(p)})" if isinstance(p, And) else words(p) for p in parts)
 
 
-def branch_label(fork: Fork, branch: int, details: bool, most_levels: int | None = None) -> str:
+def branch_label(fork: Fork, branch: int, details: bool, most_levels: int | None = None, lang: str = "en") -> str:
     """How a row takes a branch. Missing values are named where training learned their way, or with `details`."""
     test = fork.tests[0]
     if (picks := test.branches[branch]) is None:
-        return spell(test.undecided)
-    label = spell(picks, most_levels)
+        return spell(test.undecided, lang=lang)
+    label = spell(picks, most_levels, lang)
     if not details:
-        return f"{label} or missing" if fork.learned and fork.fallback == branch else label
+        learned = fork.learned and fork.fallback == branch
+        return label + _word(" or ", lang) + _word("missing", lang) if learned else label
     undecided = "missing" if isinstance(test.undecided, IsMissing) else "missing or on no branch"
     if fork.fallback is None:
         return f"{label}; if {undecided}, {fork.shares[branch]:.1%} of the row" if fork.shares[branch] else label

@@ -89,6 +89,8 @@ class Recorder:
             unsearched: Stop = next((stop for stop, nodes in closed.items() if nodes[node]), "max_leaf_nodes")
             trace.stops[node] = self.stops.get(ledger[node], unsearched)
         if root.held_out is not None:
-            verdicts = [replace(self.verdicts[ledger[n]], node=n) for n in tree.preorder() if ledger[n] in self.verdicts]
+            verdicts = [
+                replace(self.verdicts[ledger[n]], node=n) for n in tree.preorder() if ledger[n] in self.verdicts
+            ]
             weight, loss = self.objective.weigh(root.held_out)[0], self.objective.loss(root.held_out, tree.answers[:1])
             trace.prunings.append(Pruning("pre", verdicts, float(weight[0]), float(loss[0])))

@@ -9,6 +9,7 @@ from penjing.grow.choosing import averaged_columns, ties_at
 from penjing.grow.memory import MemoryBatch, MemorySource
 from penjing.grow.recipes import RECIPES, Recipe
 from penjing.grow.tracing import contests
+from penjing.kernels.records import UNSEEN
 from penjing.options import TreeOptions
 from penjing.tables.examples import Examples
 from penjing.threads import thread_count
@@ -22,7 +23,9 @@ def _recipe_of(tree: Tree) -> Recipe:
     """The rules that a tree's splits were searched by. A tree that does not say is taken for CART's."""
     settings = tree.origin.settings
     recipe = RECIPES.get(str(settings.get("algorithm")), RECIPES["cart"])
-    said = TreeOptions.checked({name: settings.get(name) for name in ("categorical_splits", "missing", "min_samples_leaf")})
+    said = TreeOptions.checked(
+        {name: settings.get(name) for name in ("categorical_splits", "missing", "min_samples_leaf")}
+    )
     return replace(
         recipe,
         criterion=tree.objective.criterion,
@@ -51,7 +54,10 @@ def _batch_of(tree: Tree, examples: Examples, shares: Floats) -> MemoryBatch:
     """A batch of one node, which holds these shares of the rows."""
     reached = shares > 0
     weights, targets = examples.weights * np.where(reached, shares, 1), examples.targets * reached
-    rows = replace(examples, weights=weights, targets=targets)
+    # The search knows only the levels of training, so it takes a new one for a missing value.
+    categories = np.array([column.kind == "category" for column in examples.schema.columns])
+    values = np.where(categories & (examples.values == UNSEEN), np.nan, examples.values)
+    rows = replace(examples, values=values, weights=weights, targets=targets)
     whole = MemorySource(rows, _recipe_of(tree), tree.objective, thread_count(None))
     source = whole.subset(reached)
     source.observed = whole.observed  # Thresholds are lowered to the whole table's values, not the node's.
