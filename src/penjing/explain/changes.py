@@ -36,7 +36,8 @@ def _thresholds(records: np.ndarray, column: int) -> list[float]:
 def _beside(threshold: float, limit: float, whole: bool) -> float:
     """A short number just past a threshold, on the way to `limit`."""
     exact = Decimal(repr(threshold))
-    step = Decimal(1 if limit > threshold else -1).scaleb(0 if whole else int(exact.as_tuple().exponent))
+    last_digit = min(int(exact.as_tuple().exponent), exact.adjusted() - 2)  # The third, if it has fewer.
+    step = Decimal(1 if limit > threshold else -1).scaleb(0 if whole else last_digit)
     while not whole and not min(threshold, limit) < float(exact + step) < max(threshold, limit):
         if float(exact + step) == threshold:
             break

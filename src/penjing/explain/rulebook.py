@@ -12,9 +12,9 @@ from penjing.explain.layout import amount, percent, shown
 from penjing.explain.rules import Path, merged, paths
 from penjing.explain.text import answer_text, quantity_text
 from penjing.explain.wording import FORCED
+from penjing.options import kinds
 from penjing.tables.examples import Examples
 from penjing.tables.levels import Matcher
-from penjing.tables.raw import plain
 from penjing.tree import routing
 from penjing.tree.loss import Floats
 from penjing.tree.tree import Tree
@@ -91,9 +91,7 @@ def _class_position(tree: Tree, label: Any) -> int:
     classes = tree.schema.target.levels
     if tree.schema.regression:
         raise Error("A regression tree has no classes to choose rules by. Leave out the prediction to filter on.")
-    position = (
-        Matcher(classes).code(plain(label)) if np.ndim(label) == 0 and not isinstance(label, set | dict) else None
-    )
+    position = Matcher(classes).code(label.item() if isinstance(label, np.generic) else label)
     if position is None:
         raise Error(f"This tree has no class {quoted(label)}. {suggestion(label, classes)}")
     return position
@@ -109,6 +107,7 @@ def rules_of(
 ) -> Rules:
     """The rules of the leaves, or of those that give one class. `details` makes them hold for missing values too."""
     wanted = None if prediction is None else _class_position(tree, prediction)
+    merge, details = kinds.Flag().check("merge", merge), kinds.Flag().check("details", details)
     tree = merged(tree) if merge else tree
     regression, ways = tree.schema.regression, paths(tree, exact=details)
     reached, scores = leaf_scores(tree, examples)
