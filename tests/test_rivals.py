@@ -4,7 +4,7 @@ from helpers import DATA, nodes_of, quiet, read_json
 from hypothesis import given, settings
 from random_tables import seeds
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from test_rules import AGES, any_problem
+from test_rules import AGES, retraceable_problem
 
 import penjing
 from penjing import datasets
@@ -54,7 +54,7 @@ def test_a_higher_ratio_that_lost_is_said_to_be_below_the_average_gain():
 @settings(max_examples=60)
 @given(seeds)
 def test_the_training_table_gives_the_rivals_that_the_tree_kept(seed):
-    problem = any_problem(seed)
+    problem = retraceable_problem(seed)
     tree = problem.fit()
     for node in [node for node in nodes_of(tree) if not node.is_leaf][:5]:
         kept, again = (

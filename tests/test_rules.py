@@ -23,6 +23,11 @@ def any_problem(seed):
     return random_problem(seed)
 
 
+def retraceable_problem(seed):
+    """No surrogates: where they all fail, training and prediction may disagree on which branch is the heaviest."""
+    return random_problem(seed, ("multiway", "one_vs_rest", "subset"))
+
+
 def rows_of(columns):
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
@@ -133,7 +138,7 @@ def test_detailed_rules_hold_for_missing_and_unseen_values(seed):
 
 @given(seeds)
 def test_counting_the_training_table_again_gives_the_trees_own_counts(seed):
-    problem = any_problem(seed)
+    problem = retraceable_problem(seed)
     tree = problem.fit()
     for merge in (False, True):
         own, again = (
