@@ -49,7 +49,7 @@ def hard_case(name):
 @cache
 def chain(depth):
     x = [float(n) for n in range(depth + 1)]
-    return penjing.fit({"x": x}, ["ab"[n % 2] for n in range(depth + 1)], algorithm="cart")
+    return penjing.fit({"x": x}, ["ab"[n % 2] for n in range(depth + 1)], algorithm="cart", features=["x"])
 
 
 def forced_at_root(tree):
@@ -76,7 +76,7 @@ class Picture:
         self.root = fromstring(svg)
         self.size = float(self.root.get("width")), float(self.root.get("height"))
         self.texts = [text.text for text in self.root.iter(f"{SVG}text")]
-        self.widths = [float(path.get("stroke-width")) for path in self.root.iter(f"{SVG}path")]
+        self.widths = [float(path.get("stroke-width", 1)) for path in self.root.iter(f"{SVG}path")]
         self.cards, self.tags = self._boxes("card"), self._boxes("tag")
 
     def _boxes(self, kind):

@@ -1,4 +1,4 @@
-"""A tree as the plain values that the report's scripts read. They place, show and route, but word and measure nothing."""
+"""A tree as the plain values that the report's scripts read. Its cards and rules are the picture's and the text's."""
 
 import json
 import math
@@ -125,6 +125,7 @@ def model_of(deck: Deck) -> Plain:
         "columns": [shown(column.name) for column in schema.columns],
         "blanks": [number for number in Blanks(schema.missing_values).numbers if math.isfinite(number)],
         "criterion": "gain ratio" if tree.objective.criterion == "gain_ratio" else "gain",
+        "tolerance": TOLERANCE,
         "dimmed": colours.TRACK,
     }
     if schema.regression:
@@ -135,6 +136,5 @@ def model_of(deck: Deck) -> Plain:
         {"name": shown(level), "colour": colour, "ink": colours.ink_on(colour)}
         for level, colour in zip(schema.target.levels, deck.class_colours, strict=True)
     ]
-    ties = {"slack": float(tree.objective.slack), "tolerance": TOLERANCE}
-    objective = {"costs": None if costs is None else costs.tolist(), **ties}
-    return model | {"classes": classes, "measure": "Right", "objective": objective}
+    objective = {"costs": None if costs is None else costs.tolist(), "slack": float(tree.objective.slack)}
+    return model | objective | {"classes": classes, "measure": "Right"}

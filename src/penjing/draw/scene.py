@@ -159,7 +159,7 @@ def scene_of(tree: Tree, max_depth: Any, direction: Any, row: Floats | None, mer
         choices = {down: stage.fitting(down) for down in ways}
     else:
         shallow = ~drawn.is_leaf & (drawn.depths < kinds.Whole().check("max_depth", max_depth))
-        choices = dict.fromkeys(ways, set(np.flatnonzero(shallow).tolist()))
+        choices = {down: set(np.flatnonzero(shallow).tolist()) for down in ways}
     # Whichever way fits better, then whichever shows more, then top down.
     down = min(ways, key=lambda down: (max(stage.overflow(choices[down], down), STRETCH), -len(choices[down])))
     items, nodes = stage.items(choices[down])

@@ -46,7 +46,7 @@ function reachOf(row) {
 
 // The class that is cheapest to predict. The earliest keeps a tie.
 function cheapest(shares) {
-  const { costs, slack, tolerance } = model.objective;
+  const { costs, slack, tolerance } = model;
   if (!costs) {
     const most = Math.max(...shares);
     return shares.findIndex((share) => share >= most * (1 - tolerance) - slack);
@@ -63,5 +63,7 @@ function score(row) {
     leaves.reduce((sum, leaf) => sum + reach.get(leaf) * leaf.outputs[k], 0),
   );
   const answer = leaves.length === 1 ? leaves[0].answer : model.classes ? cheapest(outputs) : outputs[0];
-  return { reach, outputs, answer, leaves: leaves.sort((a, b) => reach.get(b) - reach.get(a)) };
+  const byShare = leaves.toSorted((a, b) => reach.get(b) - reach.get(a));
+  const heaviest = leaves.find((leaf) => reach.get(leaf) >= reach.get(byShare[0]) * (1 - model.tolerance));
+  return { reach, outputs, answer, leaves: [...new Set([heaviest, ...byShare])] };
 }
