@@ -93,7 +93,7 @@ def test_a_depth_limit_says_what_it_hides():
 def test_a_large_tree_comes_fit_for_a_slide(name, algorithm):
     path, target, declared = reference_table(name)
     picture = Picture(penjing.fit(path, target, algorithm=algorithm, **declared).to_svg())
-    assert picture.size[0] <= 1600 and picture.size[1] <= 1000
+    assert picture.size[0] <= 1.1 * 1600 and picture.size[1] <= 1.2 * 900
     assert len(picture.cards) > 10
     assert "nodes hidden" in picture.texts[1]
     assert_nothing_overlaps(picture)

@@ -40,6 +40,11 @@ class Card:
         return self.kind in ("leaf", "folded")
 
     @property
+    def is_undecided(self) -> bool:
+        """Whether it is a split at which no class has half the rows."""
+        return not self.answers and self.dot is None and all(end - start < 0.5 for start, end, _ in self.bar)
+
+    @property
     def head(self) -> float:
         """The height of its title's band."""
         return len(self.title) * TITLE.leading + 2 * HEAD_PADDING

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from penjing.draw.cards import Card
-from penjing.draw.colours import TRACK, WHITE, mixed
+from penjing.draw.colours import OTHER, TRACK, WHITE, mixed
 from penjing.draw.placing import centres
 from penjing.draw.tags import Tag
 
@@ -39,7 +39,8 @@ class Item:
     @property
     def tint(self) -> str:
         """The colour of its branch. A thin one needs more of it."""
-        return TRACK if self.dimmed else mixed(WHITE, self.card.colour, 0.45 + 0.35 * (1 - self.share) ** 12)
+        colour = OTHER if self.card.is_undecided else self.card.colour
+        return TRACK if self.dimmed else mixed(WHITE, colour, 0.45 + 0.35 * (1 - self.share) ** 12)
 
 
 @dataclass(frozen=True)

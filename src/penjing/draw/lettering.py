@@ -28,8 +28,8 @@ _EMS = {
 _EMS_OF = {character: ems for characters, ems in _EMS.items() for character in characters}
 # Room for a machine that has only the last font, which is wider. A box's padding gives the rest of that room.
 SLACK, UNPADDED_SLACK = 1.06, 1.18
-# A line may end after a space, or after a joiner between words. A number's sign and exponent are never parted from it.
-_BREAKS = re.compile(r"(?<= )|(?<=[^\W\d][_/-])(?=[^\W\d])")
+# Where a line may end: after a space; in a word that is too long, after a joiner; and failing that, anywhere.
+_BREAKS = r"(?<= )", r"(?<=[^\W\d][_/-])(?=[^\W\d])", r""
 
 
 def is_wide(character: str) -> bool:
@@ -73,19 +73,25 @@ class Style:
         """The room for a line that has no box around it."""
         return self.width(line) / SLACK * UNPADDED_SLACK
 
+    def _pieces(self, text: str, room: float) -> list[str]:
+        pieces = [text]
+        for breaks in _BREAKS:
+            parted = ([piece] if self.width(piece.rstrip()) <= room else re.split(breaks, piece) for piece in pieces)
+            pieces = [part for parts in parted for part in parts if part]
+        return pieces
+
     def wrap(self, text: str, room: float, most_lines: int | None = None) -> tuple[str, ...]:
         """Text in lines of at most `room` pixels. What does not fit in `most_lines` gives way to an ellipsis."""
         if self.width(text) <= room:
             return (text,)
         lines = [""]
-        for word in _BREAKS.split(text):
-            for piece in [word] if self.width(word.rstrip()) <= room else word:
-                if lines[-1] and self.width(lines[-1] + piece.rstrip()) > room:
-                    if len(lines) == most_lines:
-                        lines[-1] = lines[-1].rstrip() + "…"
-                        return tuple(line.rstrip() for line in lines)
-                    lines.append("")
-                lines[-1] += piece
+        for piece in self._pieces(text, room):
+            if lines[-1] and self.width(lines[-1] + piece.rstrip()) > room:
+                if len(lines) == most_lines:
+                    lines[-1] = lines[-1].rstrip() + "…"
+                    break
+                lines.append("")
+            lines[-1] += piece
         return tuple(line.rstrip() for line in lines)
 
 

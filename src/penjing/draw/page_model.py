@@ -69,6 +69,8 @@ def _rivals(tree: Tree, node: int) -> list[Plain]:
         test = test_of(tree, split)
         words = spell(test.branches[0] or test.undecided, 4) if len(test.branches) == 2 else shown(test.column.name)
         remark = "tie" if math.isclose(score, scores[0], rel_tol=TOLERANCE) else ""
+        if by_ratio and not remark and score > scores[0] and not tree.forced[node]:
+            remark = "gain below the average"
         entries.append(
             {"split": words, "score": score, "figure": f"{score:.4g}", "remark": remark if rank else "chosen"}
         )

@@ -1,5 +1,6 @@
 """A picture's SVG as PNG."""
 
+import unicodedata
 from xml.etree.ElementTree import fromstring
 from xml.sax.saxutils import escape
 
@@ -39,8 +40,10 @@ def png_of(svg: str) -> bytes:
             f"The picture is {width:,.0f} by {height:,.0f} pixels, which is too large for a PNG. "
             "Lower max_depth, or write .svg or .html."
         )
-    sample = next(filter(is_wide, svg), "a")
-    if not _has_glyph(sample):
-        font = "Liberation Sans" if sample.isascii() else "Noto Sans CJK"
-        warn(f"No installed font has {quoted(sample)}, so the PNG lacks some text. Install {font}, or write .svg.")
+    # One letter of each script stands for the rest.
+    letters = sorted(filter(str.isalpha, set("".join(root.itertext()))), reverse=True)
+    samples = {unicodedata.name(letter, "").partition(" ")[0]: letter for letter in letters}
+    if lacking := next((letter for letter in samples.values() if not _has_glyph(letter)), None):
+        font = "Noto Sans CJK" if is_wide(lacking) else "a font that has it"
+        warn(f"No installed font has {quoted(lacking)}, so the PNG lacks some text. Install {font}, or write .svg.")
     return _render(svg, zoom)

@@ -28,6 +28,8 @@ from penjing.tree.tree import Tree
 ROOM = 1540, 740
 # Better to run over by this much than to hide the last few nodes.
 STRETCH = 1.2
+# And by this much than to hide a split that has such a share of the rows.
+HEAVY_STRETCH, HEAVY = 1.1, 0.25
 MOST_SPLITS, MOST_BRANCHES, LONGEST_PATH = 60, 10, 12
 # For each direction, whether the layouts to try run top down.
 DIRECTIONS = {"auto": (True, False), "down": (True,), "right": (False,)}
@@ -143,8 +145,11 @@ class _Stage:
         opened = {node for node in candidates[:LONGEST_PATH] if node in self.reach or not node}
         limit = max(1, self.overflow(opened, down))
         for node in candidates:
-            if self.tree.parents[node] in opened and self.overflow(opened | {node}, down) <= limit:
-                opened.add(node)
+            if self.tree.parents[node] in opened:
+                overflow, heavy = self.overflow(opened | {node}, down), self.tree.weights[node] >= HEAVY * self.tree.weights[0]
+                if overflow <= limit or (heavy and overflow <= HEAVY_STRETCH):
+                    opened.add(node)
+                    limit = max(limit, overflow)
         return opened
 
 

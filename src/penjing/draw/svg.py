@@ -96,10 +96,13 @@ def _key_widths(key: legend.Key) -> tuple[float, float]:
 
 
 def _keys(parent: Element, keys: list[legend.Key], top: float, width: float, fill: str) -> float:
-    """Set keys in rows, and return where they end."""
+    """Set keys in a row, or in columns if they need several, and return where they end."""
+    widths = [_key_widths(key) for key in keys]
+    if sum(whole + KEY_GAP for _, whole in widths) > width:
+        column = max(whole for _, whole in widths)
+        widths = [(sign, column) for sign, _ in widths]
     x = 0.0
-    for key in keys:
-        sign, whole = _key_widths(key)
+    for key, (sign, whole) in zip(keys, widths, strict=True):
         if x and x + whole > width:
             x, top = 0, top + KEY_LEADING
         middle = top + LABEL.leading / 2

@@ -64,4 +64,4 @@ byId("unfold").onclick = () => {
 };
 
 overview();
-new ResizeObserver(() => fit()).observe(stage);
+new ResizeObserver(() => reveal([view.selected])).observe(stage);

@@ -88,6 +88,7 @@ function openToFit(down) {
 function overview(down = openToFit(true) >= openToFit(false)) {
   openToFit(down);
   fit(down);
+  reveal([nodes[0]]);
 }
 
 function elementsOf(node) {
