@@ -42,8 +42,8 @@ def test_the_picture_is_figure_4_8_of_the_book():
 def test_a_regression_leaf_has_its_mean_and_spread():
     tree = penjing.fit({"x": [1, 1, 2, 2]}, [1.0, 3.0, 10.5, 20.5], algorithm="cart")
     assert [card.lines for card in Picture(tree.to_svg()).cards[1:]] == [
-        ["2", "± 1 · 2 rows"],
-        ["15.5", "± 5 · 2 rows"],
+        ["2", "± 1 in 2 rows"],
+        ["15.5", "± 5 in 2 rows"],
     ]
 
 
@@ -221,7 +221,7 @@ def test_export_picks_by_suffix(name, start, tmp_path):
 def test_the_export_command(tmp_path):
     tree = fitted("penguins", "rpart")
     tree.save(tmp_path / "m.json")
-    cells = [f"--row={name}={value or ''}" for name, value in PENGUIN.items()]
+    cells = [f"--set={name}={value}" for name, value in PENGUIN.items() if value]
     done = run("export", "m.json", "-o", "t.svg", "--direction", "right", "--max-depth", 1, *cells, cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (0, "Saved to t.svg\n", "")
     assert (tmp_path / "t.svg").read_text(encoding="utf-8") == tree.to_svg(1, direction="right", row=PENGUIN)
@@ -231,6 +231,6 @@ def test_the_export_command(tmp_path):
     assert not (tmp_path / "t.gif").exists()
 
 
-@pytest.mark.parametrize(("name", "algorithm"), [("penguins", "rpart"), ("concrete", "rpart")])
-def test_the_pictures_in_the_docs_are_current(name, algorithm):
-    assert (ROOT / "docs" / "images" / f"{name}.svg").read_text(encoding="utf-8") == fitted(name, algorithm).to_svg()
+def test_the_readmes_picture_is_current():
+    # To renew it, export this tree over the file.
+    assert (ROOT / "docs/images/penguins.svg").read_text(encoding="utf-8") == fitted("penguins", "rpart").to_svg()

@@ -176,7 +176,7 @@ def test_a_node_shows_its_rule_counts_and_rivals(opened):
     card(page, 1).locator(".face").click()
     expect(page.locator("#node .rule")).to_have_text("纹理 = 清晰")
     assert cells(page, "#node .shares:not(#rivals) tr") == [["是", "", "7 · 77.8%"], ["否", "", "2 · 22.2%"]]
-    expect(page.locator("#rivals em")).to_have_text(["chosen", "tie", "tie"])
+    expect(page.locator("#rivals em")).to_have_text(["chosen, tie", "tie", "tie"])
 
 
 def test_a_table_gives_the_confusion_matrix_and_each_leafs_score(opened):
@@ -192,6 +192,8 @@ def test_a_table_gives_the_confusion_matrix_and_each_leafs_score(opened):
         ["1", "x <= 5", "a", "2 rows", "100%", "4 rows", "75%"],
     ]
     assert cells(page, "#by-gain tr") == [["x", "", "100.0%"]]
+    assert [row[0] for row in cells(page, "#by-permutation tr")] == ["x"]
+    expect(page.locator("#node")).to_contain_text("Right, by the leaves below: 67%")
     expect(page.locator("#scores .notice")).to_have_count(0)
     page.get_by_label("Answer").select_option("a")
     expect(page.locator("#rule-list tr")).to_have_count(1)

@@ -7,18 +7,11 @@ import typer
 import penjing
 from penjing.cli.arguments import AsJson, Model, Target, check_output, table_named, takes
 from penjing.cli.console import print_json
+from penjing.cli.explaining import _typed_row
 from penjing.draw.scene import DIRECTIONS
-from penjing.errors import Error, quoted
 from penjing.explain.layout import shown
 from penjing.exporting import FORMATS
 from penjing.options import ReadingOptions
-
-
-def _row_of(cells: list[str]) -> dict[str, str]:
-    for cell in cells:
-        if "=" not in cell:
-            raise Error(f"--row takes COLUMN=VALUE, not {quoted(cell)}. Leave VALUE empty if it is missing.")
-    return dict(cell.split("=", 1) for cell in cells)
 
 
 @takes(ReadingOptions)
@@ -33,8 +26,9 @@ def export(
     direction: Annotated[
         str | None, typer.Option(metavar="|".join(DIRECTIONS), help="Picture: which way the tree grows.")
     ] = None,
-    row: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Picture: light this row's path. Once per column.")
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="COLUMN=VALUE", help="Picture: a value of a row to light. The rest are missing."),
     ] = None,
     merge: Annotated[bool | None, typer.Option("--merge", help="Picture: join sibling leaves that agree.")] = None,
     details: Annotated[
@@ -50,10 +44,12 @@ def export(
 ) -> None:
     """Write a saved tree in the format that the output's suffix names."""
     check_output(output, model, table)
+    tree = penjing.load(model)
+    names = [column.name for column in tree._tree.schema.columns]
     options = {
         "max_depth": max_depth,
         "direction": direction,
-        "row": row and _row_of(row),
+        "row": settings and dict.fromkeys(names) | _typed_row(settings, names),
         "merge": merge,
         "details": details,
         "table": table and table_named(table),
@@ -61,7 +57,7 @@ def export(
         "sample_weight": sample_weight,
     }
     given = {name: value for name, value in options.items() if value is not None}
-    penjing.load(model).export(output, **given, **reading)
+    tree.export(output, **given, **reading)
     if as_json:
         print_json({"output": output})
     else:

@@ -11,13 +11,14 @@ from penjing.draw import colours
 from penjing.draw.lettering import NOTE, TITLE
 from penjing.errors import counted
 from penjing.explain.layout import amount, measured, shown
+from penjing.explain.text import quantity_text
+from penjing.explain.wording import FORCED
 from penjing.tree.loss import SQUARES, Floats
 from penjing.tree.tree import Tree
 
 # Sizes are in pixels.
 CARD_PADDING, HEAD_PADDING, BAR_ROOM, LEAST_CARD_WIDTH, TITLE_ROOM = 9, 5, 17, 88, 170
 MOST_TITLE_LINES = 3
-FORCED = "chosen by hand"
 
 # The parts of a bar: where each starts and ends, from 0 to 1, and its colour.
 Bar = tuple[tuple[float, float, str], ...]
@@ -101,10 +102,6 @@ class Deck:
         step = 10.0 ** math.floor(math.log10(high - low)) / 2
         return math.floor(low / step) * step, math.ceil(high / step) * step
 
-    def number(self, value: float) -> str:
-        """A value of the regression target."""
-        return measured(value, self.spreads[0])
-
     def _position(self, value: float) -> float:
         low, high = self.span
         return min(max(float(value - low) / (high - low), 0), 1) if high > low else 0.5
@@ -112,7 +109,7 @@ class Deck:
     def answer(self, answer: float) -> str:
         """A prediction in words."""
         schema = self.tree.schema
-        return self.number(answer) if schema.regression else shown(schema.target.levels[int(answer)])
+        return quantity_text(self.tree, answer) if schema.regression else shown(schema.target.levels[int(answer)])
 
     def colour(self, node: int) -> str:
         """The colour of a node's answer."""
@@ -142,7 +139,7 @@ class Deck:
     def _figures(self, node: int) -> str:
         if not (weight := self.tree.weights[node]):
             return "no rows"
-        return f"{self.fit(node)} {'·' if self.tree.schema.regression else 'of'} {rows(weight)}"
+        return f"{self.fit(node)} {'in' if self.tree.schema.regression else 'of'} {rows(weight)}"
 
     def column(self, node: int) -> int:
         """The position of the column that a node splits on."""

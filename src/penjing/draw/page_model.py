@@ -12,12 +12,13 @@ from penjing.draw.cards import Deck, rows
 from penjing.draw.geometry import THICKEST, Item
 from penjing.draw.tags import Tag, tag_of
 from penjing.explain.layout import amount, shown
+from penjing.explain.rivals import Rival, Rivals
 from penjing.explain.rules import rule_text
-from penjing.explain.text import _leaves_below as leaves_below
-from penjing.explain.wording import LEVELS_TO_LIST, branch_label, spell
-from penjing.kernels.records import NO_SPLIT, TOLERANCE
+from penjing.explain.text import leaves_below
+from penjing.explain.wording import LEVELS_TO_LIST, branch_label
+from penjing.kernels.records import TOLERANCE
 from penjing.tables.cells import Blanks
-from penjing.tree.conditions import And, Condition, Fork, Interval, IsMissing, Not, OneOf, Or, fork_at, test_of
+from penjing.tree.conditions import And, Condition, Fork, Interval, IsMissing, Not, OneOf, Or, fork_at
 from penjing.tree.tree import Tree
 
 Plain = dict[str, Any]
@@ -58,23 +59,10 @@ class _Speller:
         }
 
 
-def _rivals(tree: Tree, node: int) -> list[Plain]:
-    """The node's split, and the best on other columns."""
-    row, objective = tree.split_of[node], tree.objective
-    splits = [tree.splits.chosen[row], *(split for split in tree.splits.rivals[row] if split["kind"] != NO_SPLIT)]
-    by_ratio = objective.criterion == "gain_ratio"
-    scores = [float(s["gain"] / (s["intrinsic_value"] or math.inf) if by_ratio else s["gain"]) for s in splits]
-    entries = []
-    for rank, (split, score) in enumerate(zip(splits, scores, strict=True)):
-        test = test_of(tree, split)
-        words = spell(test.branches[0] or test.undecided, 4) if len(test.branches) == 2 else shown(test.column.name)
-        remark = "tie" if math.isclose(score, scores[0], rel_tol=TOLERANCE) else ""
-        if by_ratio and not remark and score > scores[0] and not tree.forced[node]:
-            remark = "gain below the average"
-        entries.append(
-            {"split": words, "score": score, "figure": f"{score:.4g}", "remark": remark if rank else "chosen"}
-        )
-    return entries
+def _rival(rival: Rival) -> Plain:
+    remarks = "chosen" * rival.chosen, "tie" * rival.tied, "gain below average" * bool(rival.below_average)
+    remark = ", ".join(filter(None, remarks))
+    return {"split": rival.split, "score": rival.score, "figure": f"{rival.score:.4g}", "remark": remark}
 
 
 def _node(deck: Deck, node: int, tag: Tag) -> Plain:
@@ -109,7 +97,8 @@ def _nodes(deck: Deck) -> list[Plain]:
     nodes = [_node(deck, 0, Tag())]
     for node in np.flatnonzero(~tree.is_leaf).tolist():
         fork = fork_at(tree, node)
-        nodes[node] |= {"fork": speller.fork(fork), "leaves": leaves[node], "rivals": _rivals(tree, node)}
+        rivals = list(map(_rival, Rivals(tree, node)))
+        nodes[node] |= {"fork": speller.fork(fork), "leaves": leaves[node], "rivals": rivals}
         forced = bool(tree.forced[node] or nodes[node].get("forced"))
         for branch, child in enumerate(tree.children(node)):
             test, condition = branch_label(fork, branch, False, LEVELS_TO_LIST), branch_label(fork, branch, True)

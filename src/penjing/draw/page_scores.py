@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from penjing.draw.cards import Deck, percent, rows
+from penjing.draw.cards import percent, rows
 from penjing.draw.colours import LINE, PALETTE, WHITE, ink_on, mixed
 from penjing.explain.layout import amount, measured, shown
 from penjing.explain.reports import MOST_CLASSES_IN_A_MATRIX, figure
+from penjing.explain.rulebook import leaf_scores
+from penjing.explain.text import quantity_text
 from penjing.score.metrics import ClassScores, NumberScores, score_tree
 from penjing.tables.examples import Examples
-from penjing.tree import routing
 from penjing.tree.loss import Floats
 from penjing.tree.tree import Tree
 
@@ -18,26 +19,19 @@ RIGHT, WRONG, EMPTY = PALETTE[0], PALETTE[5], "#f4f6f8"
 
 
 def arrivals(tree: Tree, examples: Examples) -> tuple[Floats, Floats]:
-    """The weight of rows that reach each node, and the errors or squared errors of its answer on them."""
-    weights, errors = np.zeros((2, len(tree)))
-    for visitors, nodes, shares in routing.visits(tree, examples.values, leaves_only=False):
-        targets, answers, arriving = (
-            examples.targets[visitors],
-            tree.answers[nodes],
-            shares * examples.weights[visitors],
-        )
-        misses = (targets - answers) ** 2 if tree.schema.regression else targets != answers
-        weights += np.bincount(nodes, arriving, len(tree))
-        errors += np.bincount(nodes, arriving * misses, len(tree))
-    return weights, errors
+    """What `leaf_scores` gives, summed over the leaves below each node."""
+    totals = np.stack(leaf_scores(tree, examples), axis=1)
+    for node in range(len(tree) - 1, 0, -1):
+        totals[tree.parents[node]] += totals[node]
+    return totals[:, 0], totals[:, 1]
 
 
-def node_score(deck: Deck, weight: float, error: float) -> dict[str, str]:
-    """One node's rows in the table, and its share right or its RMSE."""
+def node_score(tree: Tree, weight: float, score: float) -> dict[str, str]:
+    """One node's rows in the table, and the tree's share right or RMSE on them."""
     if not weight:
         return {"rows": "no rows", "fit": ""}
-    fit = deck.number((error / weight) ** 0.5) if deck.tree.schema.regression else percent(1 - error / weight)
-    return {"rows": rows(weight), "fit": fit}
+    mean = score / weight
+    return {"rows": rows(weight), "fit": quantity_text(tree, mean**0.5) if tree.schema.regression else percent(mean)}
 
 
 def _cell(count: float, total: float, right: bool) -> tuple[str, str, str]:

@@ -1,8 +1,8 @@
 """A picture's SVG as PNG."""
 
 import unicodedata
+from html import escape
 from xml.etree.ElementTree import fromstring
-from xml.sax.saxutils import escape
 
 from penjing.draw.lettering import family, is_wide
 from penjing.errors import Error, quoted, warn

@@ -10,7 +10,7 @@ from penjing.draw.cards import Deck
 from penjing.draw.lettering import family
 from penjing.draw.page_model import model_of
 from penjing.errors import Error
-from penjing.explain.importance import gain_importances
+from penjing.explain.importance import gain_importances, permutation_falls
 from penjing.explain.layout import shown
 from penjing.explain.text import validation_line
 from penjing.explain.wording import level_text
@@ -23,6 +23,7 @@ from penjing.tree.tree import Tree
 PAGE = Path(__file__).with_name("page")
 # Each may use those before it as it loads.
 SCRIPTS = ("model.js", "scoring.js", "layout.js", "viewer.js", "controls.js", "panels.js")
+N_SHUFFLES = 5
 LOOKS = {
     "text": colours.INK,
     "muted": colours.MUTED,
@@ -74,11 +75,18 @@ def report_of(tree: Tree, encoder: Encoder, table: Any, target: Any, sample_weig
     importances = [("by-gain", "By gain", about, _ranking(tree, gains, ".1%"))]
     if table is not None:
         examples = encoder.examples(table, target, sample_weight)
-        weights, errors = page_scores.arrivals(tree, examples)
-        for node, weight, error in zip(model["nodes"], weights.tolist(), errors.tolist(), strict=True):
-            node["scored"] = page_scores.node_score(deck, weight, error)
+        weights, totals = page_scores.arrivals(tree, examples)
+        for node, weight, total in zip(model["nodes"], weights.tolist(), totals.tolist(), strict=True):
+            node["scored"] = page_scores.node_score(tree, weight, total)
         is_training = len(tree) > 1 and np.allclose(weights, tree.weights, rtol=0.02, atol=0)
         scores = page_scores.overall(tree, examples) | {"is_training": is_training}
+        # A target that does not vary has no R² to lose.
+        if not tree.schema.regression or np.ptp(examples.targets):
+            falls = permutation_falls(tree, examples, N_SHUFFLES, 0).mean(axis=1)
+            about = (
+                f"The fall in {'R²' if tree.schema.regression else 'accuracy'} on the table when a column is shuffled."
+            )
+            importances.append(("by-permutation", "By permutation", about, _ranking(tree, falls, ".4f")))
     forks = [fork_at(tree, node) for node in np.flatnonzero(~tree.is_leaf).tolist()]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}

@@ -16,7 +16,7 @@ from penjing.draw.tags import Tag, tag_of
 from penjing.errors import Error, counted
 from penjing.explain.layout import shown
 from penjing.explain.rules import merged
-from penjing.explain.text import _leaves_below as leaves_below
+from penjing.explain.text import leaves_below
 from penjing.kernels.records import UNSEEN
 from penjing.options import kinds
 from penjing.tree import routing
@@ -146,7 +146,10 @@ class _Stage:
         limit = max(1, self.overflow(opened, down))
         for node in candidates:
             if self.tree.parents[node] in opened:
-                overflow, heavy = self.overflow(opened | {node}, down), self.tree.weights[node] >= HEAVY * self.tree.weights[0]
+                overflow, heavy = (
+                    self.overflow(opened | {node}, down),
+                    self.tree.weights[node] >= HEAVY * self.tree.weights[0],
+                )
                 if overflow <= limit or (heavy and overflow <= HEAVY_STRETCH):
                     opened.add(node)
                     limit = max(limit, overflow)

@@ -30,7 +30,7 @@ function select(node) {
     node.kind === "forced" && make("p", { className: "notice" }, "This split was chosen by hand."),
     section("Rule", make("p", { className: "rule" }, node.rule)),
     section(`In training: ${node.rows}`, counts ? classTable(counts) : node.fit && `Standard deviation ${node.fit}`),
-    node.scored && section(`In the table: ${node.scored.rows}`, node.scored.fit && `${model.measure}: ${node.scored.fit}`),
+    node.scored && section(`In the table: ${node.scored.rows}`, node.scored.fit && `${model.measure}${node.fork ? ", by the leaves below" : ""}: ${node.scored.fit}`),
     node.fork && rivalsOf(node),
     node.fork && section("Branches", make("ul", {}, branches)),
   ];
