@@ -68,6 +68,18 @@ def test_the_class_fixes_the_task_and_an_unused_option_is_ignored():
     )
 
 
+@pytest.mark.parametrize(("dtype", "kind"), [("Int64", "i"), ("boolean", "b")])
+def test_nullable_labels_keep_their_type(dtype, kind):
+    assert TreeClassifier().fit(X, (SPECIES == "Adelie").astype(dtype)).predict(X).dtype.kind == kind
+
+
+def test_class_weight_may_name_a_class_that_a_fold_lacks():
+    model = TreeClassifier(algorithm="cart", class_weight={0: 1, 1: 3, 2: 9})
+    assert model.fit([[1], [1]], [0, 1]).predict_proba([[1]]).tolist() == [[0.25, 0.75]]
+    with pytest.raises(penjing.Error, match="not a class"):
+        model.fit([[1], [1]], [0, 5])
+
+
 def test_pipelines_searches_and_permutations_work_on_text_and_missing_values():
     pipeline = make_pipeline(make_column_transformer(("drop", ["sex"]), remainder="passthrough"), TreeClassifier())
     grid = {

@@ -85,6 +85,12 @@ SPELLINGS = {
     "titles": "churned\nExported on:,2024-01-02\n# a, b, c, d, e, f, g\n\n" + text_of(),
     "repeated header": text_of([*ROWS[:9], HEADER, *ROWS[9:]]),
     "cp1252": text_of().encode("cp1252"),
+    "joined files": "\ufeff" + text_of(ROWS[:9]) + "\ufeff" + text_of(ROWS[9:]),
+    "ruled header": text_of([["-----"] * len(HEADER), *ROWS]),
+    "invisible padding": text_of([[f"\u200e{c}\u200b" for c in row] if i % 2 else row for i, row in enumerate(ROWS)]),
+    "codes kept from Excel": text_of(changed("code", '="{}"'.format)),
+    "currency code": text_of(income("{:.2f} EUR".format)),
+    "real": text_of(income(lambda x: f"R$ {x:,.2f}".translate(str.maketrans(",.", ".,")))),
     "gzip": gzip.compress(text_of().encode()),
     "exponents": text_of(income("{:.5E}".format)),
     "currency": text_of(income("${:,.2f}".format)),
@@ -96,7 +102,7 @@ SPELLINGS = {
     "Swiss": text_of(income(lambda x: f"{x:,.2f}".replace(",", "'"))),
     **{
         f"marker {m}": text_of(changed("income", lambda c, m=m: c or m))
-        for m in ("NA", "N/A", "NULL", "#N/A", "-", "None")
+        for m in ("NA", "N/A", "NULL", "#N/A", "-", "None", "？", "(null)", "#REF!", "/", "——")
     },
     **{
         f"dates {form}": text_of(joined(form))
@@ -108,6 +114,14 @@ SPELLINGS = {
             "{0:%B} {0.day}, {0.year}",
             "{0:%Y-%m-%dT00:00:00}",
             "{0.year}年{0.month}月{0.day}日",
+            "{0.year} 年 {0.month} 月 {0.day} 号",
+            "{0:%Y年%m月%d日}0时00分00秒",
+            "{0:%Y/%m/%d} 上午12:00:00",
+            "{0.year}년 {0.month}월 {0.day}일",
+            "{0:%Y. %m. %d.}",
+            "{0:%d%b%Y}",
+            "{0:%d%b%Y}:00:00:00",
+            "{0:%a, %d %b %Y} 00:00:00 GMT",
         )
     },
 }
@@ -221,12 +235,151 @@ def test_a_repeated_name_gets_a_number_and_a_warning(write):
         assert fit(write("x,x,y\n1,1,a\n1,2,b\n"), "y").root.column == "x_2"
 
 
-@pytest.mark.parametrize("footer", ["Total,,99999,,,60\n", "合计,,99999,,,\n", "\nSource: the sales system\n"])
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total,,99999,,,60\n",
+        "合计,,99999,,,\n",
+        "60,Grand Total,99999,,,60\n",
+        "Total,,99999,,,60\nAverage income,,1666,,,0.5\n",
+        "\nSource: the sales system\n",
+        "Source: sales, 2021\n",
+        "(60 rows)\n",
+        "Notes:\n1. Gross\n2. Net\n",
+        "制表日期：2021\n",
+    ],
+)
 def test_totals_and_notes_are_left_out_with_a_warning(footer, write):
     path = write(text_of() + footer)
-    with pytest.warns(penjing.DataWarning, match=r"looks like a (totals row|note) .*'region'.*skip_footer"):
+    with pytest.warns(penjing.DataWarning, match=r"looks like a (totals row|note) .* in column .*skip_footer"):
         assert_like_clean(path)
-    assert_like_clean(path, skip_footer=1)
+    assert_like_clean(path, skip_footer=len(footer.strip().splitlines()))
+
+
+@pytest.mark.parametrize("place", [0, 20])
+def test_a_row_that_sums_the_others_gets_a_warning(place, write):
+    rows = [["u", n * n] for n in range(20)]
+    rows.insert(place, ["", 2470])
+    with pytest.warns(penjing.DataWarning, match=rf"'y', row {place + 2} of .* is the sum .*skip_footer"):
+        fit(write(text_of(rows, ["x", "y"])), "y")
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "Oslo Total", "北京小计"])
+def test_a_subtotal_among_the_rows_gets_a_warning(label, write):
+    with pytest.warns(penjing.DataWarning, match=f"'city' holds '{label}'.*totals row"):
+        fit(write(f"city,y\nOslo,1\n{label},1\nLima,2\n"), "y")
+
+
+def test_a_last_row_that_is_full_or_has_other_words_is_data(write):
+    assert fit(write("grade,x,y\nGood,1,1\nAverage,2,2\n"), "y").root.weight == 2
+    assert fit(write("grade,x,y\nGood,1,a\nAverage,,b\n"), "y").root.weight == 2
+
+
+def test_a_class_that_is_called_as_its_column_is_no_header(write):
+    tree = fit(write(",x,spam\nr1,u,ham\nr2,v,spam\nr3,u,ham\n"), "spam", ignore="column 1")
+    assert (tree.root.column, tree.root.weight) == ("x", 3)
+
+
+def test_row_names_from_r_need_no_header_of_their_own(write):
+    path = write(text_of([[i, *row] for i, row in enumerate(ROWS)], delimiter="\t"))
+    with pytest.warns(penjing.DataWarning, match="one cell more than the header"):
+        assert str(fit(path, ignore="column 1")) == str(fit(CLEAN))
+
+
+def test_a_note_in_the_margin_far_down_is_left_out_with_a_warning(write):
+    with pytest.warns(penjing.DataWarning, match="Row 302 .* right of the last named column"):
+        assert fit(write("x,y,\n" + "1,a,\n" * 300 + "2,b,check\n"), "y").root.weight == 301
+
+
+def test_a_cell_merged_down_a_column_stands_in_each_row_and_a_list_of_columns_is_not_the_table(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["column", "meaning"], ["y", "the class"], ["city", "where"]):
+        book.active.append(row)
+    sheet = book.create_sheet("data")
+    for row in ([], ["city", "y"], ["北京", "a"], [None, "a"], ["上海", "b"], [None, "b"]):
+        sheet.append([None, *row])
+    sheet.merge_cells("B3:B4")
+    sheet.merge_cells("B5:B6")
+    book.save(tmp_path / "book.xlsx")
+    assert fit(tmp_path / "book.xlsx", "y").predict(tmp_path / "book.xlsx").tolist() == list("aabb")
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "message"),
+    [
+        ([f"{n} kg" for n in range(20)], {}, "numbers with a unit, such as '0 kg'"),
+        ([f"{n}岁" for n in range(20)], {}, "numbers with a unit"),
+        ([f"{n}. Juli 2021" for n in range(1, 21)], {}, "may be dates"),
+        (["05", *map(str, range(90, 110))], {}, "'05' has a leading zero"),
+        (["0.5", "1.5"], {"decimal": ","}, "do not fit decimal=','"),
+        (["12%", "0.2"], {}, "mixes units"),
+        (["$5", "€6"], {}, "mixes units"),
+        (["950", "1.234", "12.500"], {}, "'1.234'.*decimal=','"),
+        ([f"21/05/{n}" for n in range(10, 30)], {}, "date_order='ymd'"),
+        (["14/05/65", "14/05/85"], {}, "2065-05-14.*century"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_column_that_may_be_misread_gets_a_warning(cells, options, message, write):
+    with pytest.warns(penjing.DataWarning, match=f"Column 'x' .*{message}"):
+        fit(write(text_of([[cell, y] for cell in cells for y in "ab"], ["x", "y"])), "y", **options)
+
+
+@pytest.mark.parametrize("minus", ["–12", "$(12)", "($12)", "$  (12)", "12-", "－12"])
+def test_spellings_of_a_negative_number(minus, write):
+    assert fit(write(f"x,y\n{minus},a\n0,b\n"), "y").root.threshold == -6
+
+
+def test_a_dot_among_a_few_numbers_is_missing_and_none_is_a_level(write):
+    assert fit(write("x,y\n1,a\n2,b\n.,b\n"), "y").root.threshold == 1.5
+    assert fit(write("x,y\n1,a\n2,a\nNone,b\n"), "y").root.children[0].condition == "x = None"
+
+
+def test_a_batch_in_another_spelling_is_settled_by_its_other_columns(write):
+    tree = penjing.fit({"count": [1, 3000], "rate": [0.5, 0.5]}, ["a", "b"], algorithm="cart")
+    assert tree.predict(write('count,rate\n2.362,"0,5"\n')).tolist() == ["b"]
+    assert tree.predict(write("count,rate\n2.362,0.5\n")).tolist() == ["a"]
+    tree = fit(write("day,due,y\n14/01/2021,14/01/2021,a\n14/05/2021,14/01/2021,b\n"), "y")
+    assert tree.predict(write("day,due\n01/12/2021,01/14/2021\n")).tolist() == ["a"]
+    assert tree.predict(write("day,due\n01/12/2021,01/01/2021\n")).tolist() == ["b"]
+
+
+def test_a_batch_whose_levels_are_spelled_a_little_otherwise_is_matched_or_warned_of(write):
+    tree = fit(write("x,y\n1,a\n007,b\nOslo,c\n"), "y")
+    assert tree.predict(write("x\n1.0\n")).tolist() == ["a"]
+    for cell, level in (("7", "007"), ("OSLO", "Oslo")):
+        with pytest.warns(penjing.DataWarning, match=f"'{cell}', which is taken as new.*'{level}'"):
+            tree.predict(write(f"x\n{cell}\n"))
+    assert tree.predict(write("x\nOSLO\n"), ignore_case=True).tolist() == ["c"]
+
+
+def test_chinese_that_is_taken_for_western_text_gets_a_warning(write):
+    path = write(("sex,y\n" + "男,a\n女,b\n" * 9).encode("gbk"))
+    with pytest.warns(penjing.DataWarning, match="garbled.*`encoding`"):
+        fit(path, "y")
+    assert fit(path, "y", encoding="gb18030").predict({"sex": ["男", "女"]}).tolist() == ["a", "b"]
+
+
+def test_a_file_read_as_one_column_names_the_separator(write):
+    with pytest.raises(penjing.Error, match=r"one column.*`separator`"):
+        fit(write(text_of(delimiter="^")))
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "condition"),
+    [
+        ("integer", "1.25,a\n1.75,b", "x 1 <= 1.5"),
+        ("real [0, 9] % a range", "1,a % first\n3\tb\n3,b,\n3,b,{1}", "x 1 <= 2"),
+        ("numeric", "{}\n{0 4, 1 b}", "x 1 <= 2"),
+        ("{ 'v w' , '5%' }", "'v w',a\n'5%',b", "x 1 = v w"),
+        ("date MM/dd/yy", "03/04/21,a\n03/06/21,b", "x 1 <= 2021-03-05"),
+        ("date yyyyMMdd", "20210304,a\n20210306,b\n?,b", "x 1 <= 2021-03-05"),
+        ("date \"yy-MM-dd'T'HH\"", "21-03-04T01,a\n21-03-04T03,b", "x 1 <= 2021-03-04 02:00:00"),
+    ],
+)
+def test_arff_is_read_as_weka_reads_it(kind, rows, condition, write):
+    path = write(f"@relation r\n@attribute 'x 1' {kind}\n@attribute y{{a,b}}\n@data\n{rows}\n")
+    assert fit(path, "y").root.children[0].condition == condition
 
 
 def test_a_level_called_total_is_no_totals_row(write):
@@ -268,6 +421,8 @@ def test_the_schema_and_not_the_batch_decides_the_types(write):
         (gzip.compress(b"x,churned\n1,a\n")[:-9], "Cannot read"),
         (bytes(range(256)) * 9, "not text"),
         ("@relation r\n@attribute x real\n@data\n1,2\n", "Cannot read"),
+        ("@relation r\n@attribute x {a,b}\n@data\n'5%'\n", "5% not found .* line 4"),
+        ("@relation r\n@attribute x real\n@data\n1,{2.5}\n", "Row 4 .* weight.*sample_weight"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -144,6 +144,16 @@ def test_the_target_decides_the_task_and_labels_keep_their_type(target, classes)
     assert ("regression" if classes is None else "classification") in str(tree)
 
 
+@pytest.mark.parametrize("column", [pl.Series([1, 1, 2, 2, 2], dtype=pl.Int128), pa.array(AB, pa.string_view())])
+def test_types_that_numpy_or_arrows_own_kernels_lack(column):
+    assert penjing.fit({"x": column}, AB, algorithm="cart").predict({"x": column}).tolist() == AB
+
+
+def test_a_target_that_is_still_in_the_frame_gets_a_warning():
+    with pytest.warns(penjing.DataWarning, match="'species' is also a column.*`ignore`"):
+        penjing.fit(FRAME, FRAME["species"], algorithm="cart")
+
+
 def test_task_overrides_the_guess():
     assert penjing.fit({"x": [1, 1]}, [0, 1], task="regression").predict({"x": [1]}).tolist() == [0.5]
     assert penjing.fit({"x": [1, 2]}, [0.5, 1.5], task="classification").classes == [0.5, 1.5]

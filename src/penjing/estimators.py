@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.errors import Error
+from penjing.errors import Error, quoted
 from penjing.explain.importance import gain_importances
 from penjing.fitting import fit
 from penjing.grow import recipes
@@ -54,12 +54,16 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _target(self, y: Any, dtype: Any) -> _Target:
         if y is None:
             raise Error(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        cells = column_or_1d(check_array(y, ensure_2d=False, dtype=dtype, input_name="y"), warn=True)
+        # scikit-learn would turn pandas' nullable integers and booleans into floats.
+        labels = y.to_numpy() if hasattr(y, "hasnans") and not y.hasnans else y
+        cells = column_or_1d(check_array(labels, ensure_2d=False, dtype=dtype, input_name="y"), warn=True)
         return _Target(cells, getattr(y, "name", None))
 
     def _fit(self, table: RawTable, y: _Target, sample_weight: Any, **fixed: Any) -> Self:
         options = Options.checked(self.get_params(deep=False) | fixed)
         options = options.without(recipes.unused(options))
+        if isinstance(sample_weight, str):
+            raise Error(f"An estimator takes sample_weight as a number per row, not the name {quoted(sample_weight)}.")
         if sample_weight is not None:
             sample_weight = np.asarray(sample_weight, dtype=float)
             if sample_weight.ndim == 0:
@@ -100,7 +104,11 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator, ClassOptions, TreeOptions)
         table, y = self._table(X, reset=True), self._target(y, dtype=None)
         check_classification_targets(y.cells)
         self.classes_ = np.unique(y.cells)
-        return self._fit(table, y, sample_weight, task="classification", classes=self.classes_)
+        factors: Any = self.class_weight
+        if isinstance(factors, dict) and factors.keys() >= set(self.classes_):
+            # A fold may lack a rare class. As in scikit-learn, its weight is no typo if all the others have one.
+            factors = {label: factors[label] for label in self.classes_.tolist()}
+        return self._fit(table, y, sample_weight, task="classification", classes=self.classes_, class_weight=factors)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class."""

@@ -10,7 +10,7 @@ A missing value is None or NaN. With `threshold`, a numeric column is cut in two
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from math import inf, log2
 from numbers import Real
 from typing import Any
@@ -87,6 +87,8 @@ def _mean_over(branches: list[Rows], impurity: Callable[[Rows], float]) -> float
 
 
 def _branches(rows: Rows, threshold: float | None) -> list[Rows]:
+    if threshold is not None and not (isinstance(threshold, Real) and threshold == threshold):
+        raise Error(f"threshold must be a number, not {quoted(threshold)}.")
     branches = defaultdict(list)
     for row in rows:
         if (value := row[0]) is None:
@@ -98,6 +100,11 @@ def _branches(rows: Rows, threshold: float | None) -> list[Rows]:
 
 
 def _cells(column: Cells) -> list[Any]:
+    if isinstance(column, Mapping) or hasattr(column, "columns"):
+        raise Error(
+            "A formula takes one column, with a value per row, and not a table or a dict. "
+            "For counts, pass the classes with `weights`: entropy(['yes', 'no'], weights=[9, 5])."
+        )
     try:
         return [plain(cell) for cell in (column.to_pylist() if hasattr(column, "to_pylist") else column)]
     except TypeError:

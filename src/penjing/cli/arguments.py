@@ -1,5 +1,6 @@
 """Arguments that commands share, and flags made from the options' definitions."""
 
+import difflib
 import functools
 import inspect
 import os
@@ -10,7 +11,7 @@ import typer
 
 from penjing import datasets
 from penjing.cli.console import flag
-from penjing.errors import Error
+from penjing.errors import Error, quoted
 from penjing.options import Definition, definitions, kinds
 
 Data = Annotated[
@@ -23,7 +24,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Write the result as JSON."
 
 def table_named(data: str) -> Any:
     """A path, or the built-in table of that name if there is no such file."""
-    return datasets.load(data) if data in datasets.names() and not os.path.isfile(data) else data
+    if data in datasets.names() and not os.path.isfile(data):
+        return datasets.load(data)
+    if not os.path.splitext(data)[1][1:].isalpha() and not os.path.exists(data):
+        for name in difflib.get_close_matches(data, datasets.names(), n=1, cutoff=0.8):
+            raise Error(f"There is no file or built-in table named {quoted(data)}. Did you mean {quoted(name)}?")
+    return data
 
 
 def check_output(output: str | None, *inputs: Any) -> None:

@@ -8,7 +8,8 @@ from itertools import chain, islice
 from penjing import limits
 from penjing.errors import Error
 from penjing.options import ReadingOptions
-from penjing.tables.grid import ROWS_TO_SURVEY, Needs, Row, find_header
+from penjing.tables.grid import ROWS_TO_SURVEY, Needs, find_header
+from penjing.tables.raw import Row
 
 SEPARATORS = ",\t;|"
 

@@ -66,8 +66,7 @@ class Encoder:
             if len(free) != len(names):
                 raise Error(
                     f"There are {counted(len(free), 'column')} in {table.source}, but the tree was fitted on "
-                    f"{len(names)}. "
-                    "Without names on both sides, columns are matched by position."
+                    f"{len(names)}. Without names on both sides, columns are matched by position."
                 )
             places = dict(zip(names, free, strict=True))
         for name in wanted:
@@ -80,7 +79,9 @@ class Encoder:
             if name not in places:
                 spare = [other for other in table.names if other not in schema.inputs] or table.names
                 hint = suggestion(name, spare).replace("Choose from", "It has")
-                raise Error(f"No column named {quoted(name)} in {table.source}, and the tree needs it. {hint}")
+                raise Error(
+                    f"No column named {quoted(name)} in {table.source}, and the tree needs it. {hint}{table.advice}"
+                )
         return [places[name] for name in wanted]
 
     def encode(
@@ -112,7 +113,10 @@ class Encoder:
         if column.kind == "category":
             codes, distinct = raw.factored()
             matcher = self._matcher(column)
-            return matcher.codes(self.blanks.cleaned(distinct, True, matcher.by_text), UNSEEN)[codes]
+            cells = self.blanks.cleaned(distinct, True, matcher.by_text)
+            found = matcher.codes(cells, UNSEEN)
+            self._doubt_new(column, (cells[i] for i in np.flatnonzero(found == UNSEEN)))
+            return found[codes]
         if raw.distinct is None and column.kind == "number" and raw.data.dtype.kind != "M":
             return self.blanks.without(raw.data.astype(float, copy=False))
         if raw.distinct is None and column.kind in ("date", "datetime") and raw.data.dtype.kind == "M":
@@ -120,8 +124,33 @@ class Encoder:
         reading, has_value, codes = self.reading(table, column, raw)
         spelling = spelling_of(column, position, reading) if spelling_of else None
         found = np.full(len(has_value), np.nan)
-        found[has_value] = reading.under(spelling or reading.settle([column.spelling], table.separator))
+        found[has_value] = reading.under(spelling or self.settle(table, column, reading))
         return self.blanks.without(found)[codes] if column.kind == "number" else found[codes]
+
+    def settle(self, table: RawTable, column: Column, reading: Reading) -> str | None:
+        """The spelling that a column has in this table: as in training, unless its fellow columns show another."""
+        if reading.doubt is None:
+            return reading.proof
+        fellows = [
+            other
+            for other in self.schema.columns
+            if other.kind != "category" and column.spelling in (None, other.spelling)
+        ]
+        shown = {self._proof(table, other) for other in fellows}.intersection(reading.values)
+        return reading.settle(shown if len(shown) == 1 else [column.spelling], table.separator)
+
+    def _proof(self, table: RawTable, column: Column) -> str | None:
+        if column.name not in table.proofs:
+            position = table.find(column.name)
+            cells = [] if position is None else table.column(position).distinct or []
+            texts = [cell for cell in self.blanks.cleaned(cells, markers=True) if isinstance(cell, str)]
+            spellings = spellings_for(column.kind, self.options)
+            table.proofs[column.name] = Reading.of(column.name, column.kind, texts, spellings).proof
+        return table.proofs[column.name]
+
+    def _doubt_new(self, column: Column, cells: Iterable[Any]) -> None:
+        if self.options.ignore_case is not False:
+            self._matcher(column).warn_if_near(column.name, cells)
 
     def _matcher(self, column: Column) -> Matcher:
         if column.name not in self.matchers or self.matchers[column.name].levels is not column.levels:
@@ -142,8 +171,8 @@ class Encoder:
             if not is_blank_among_numbers(cells[i]):
                 raise Error(
                     f"Column {quoted(column.name)} held {column.kind}s in training, but "
-                    f"{table.place_of(int((codes == places[i]).argmax()))} "
-                    f"has {quoted(cells[i])}. Correct it, or name it in `missing_values`."
+                    f"{table.place_of(int((codes == places[i]).argmax()))} has {quoted(cells[i])}. "
+                    "Correct it, or name it in `missing_values`."
                 )
         return reading, has_value, codes
 
@@ -166,6 +195,7 @@ class Encoder:
             matcher = self._matcher(column)
             cells = self.blanks.cleaned(raw_target.factored()[1], raw.from_file, matcher.by_text)
             new = [cell for cell in cells if cell is not None and matcher.code(cell) is None]
+            self._doubt_new(column, new)
             column = replace(column, levels=(*column.levels, *sorted_levels(new, keep_floats=True)))
         targets = self._column(raw, column, raw_target)
         report_lost(raw, name, keep := targets == targets)

@@ -15,17 +15,20 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from penjing.errors import Error, quoted, suggestion, warn
 from penjing.options import ReadingOptions
 from penjing.tables import delimited
-from penjing.tables.grid import ROWS_TO_SURVEY, Needs, Row, find_header, tables_from
-from penjing.tables.raw import RawColumn, RawTable, column_of, unique_names
+from penjing.tables.arff import is_arff, read_arff
+from penjing.tables.grid import ROWS_TO_SURVEY, Needs, find_header, tables_from
+from penjing.tables.raw import RawColumn, RawTable, Row, column_of, shown_whole, unique_names
 
 # Without ASCII in the list, chardet calls plain text cp1252, and UTF-8 further down would be misread.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
 BYTES_TO_DETECT = 1 << 25
+LINES_OF_COMMENTS = 10_000  # Before an ARFF file's first declaration.
+_WESTERN = "windows-1252"
+# No Western word is all accents and signs, but a Chinese or Russian one read as Western is.
+_GARBLED = re.compile(r"(?<![A-Za-z\xa1-\xff])([\xb0-\xf7][\xa1-\xfe])+(?![A-Za-z\xa1-\xff])")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -93,37 +96,36 @@ class TableFile:
             self.encoding = found["encoding"].lower().replace("ascii", "utf-8")
             file.seek(0)
         with io.TextIOWrapper(file, self.encoding, newline="") as text:
-            top = list(islice(text, 10 * ROWS_TO_SURVEY))
-            top[:1] = [line.removeprefix("\ufeff") for line in top[:1]]
-            lines = chain(top, text)
-            if next((line for line in top if line.strip()[:1] not in "%"), "").lstrip().lower().startswith("@relation"):
-                yield self._arff(lines)
+            # Files that were joined end to end have a byte order mark at the start of each.
+            unmarked = (line.removeprefix("\ufeff") for line in text)
+            top = list(islice(unmarked, LINES_OF_COMMENTS))
+            lines = chain(top, unmarked)
+            self._doubt_encoding(top)
+            if is_arff(top):
+                table = read_arff(lines, self.source)
+                table.remarks.append(self.encoding)
+                yield table
                 return
             separator, rows = delimited.split(lines, self.source, self.options, self.needs)
             for table in tables_from(rows, self.source, self.options, self.needs, rows_at_once):
                 table.separator = separator
                 table.remarks[:0] = [self.encoding, *([f"separator {separator!r}"] if separator != "," else [])]
+                table.advice = self._advice(table.names)
                 yield table
 
-    def _arff(self, lines: Iterator[str]) -> RawTable:
-        import arff
+    def _doubt_encoding(self, top: list[str]) -> None:
+        if self.options.encoding is None and self.encoding == _WESTERN and (found := _GARBLED.search("".join(top))):
+            warn(
+                f"{self.source} is read as {_WESTERN}, which gives text such as {quoted(found[0])}. If that is "
+                "garbled, name its `encoding`, such as gb18030 for Chinese."
+            )
 
-        # liac-arff knows no date type, so dates are read as text.
-        date_type = re.compile(r"""(?i)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""")
-        try:
-            document = arff.load(date_type.sub(r"\1string", line).replace("\t", " ") for line in lines)
-        except (arff.ArffException, ValueError, IndexError) as error:
-            raise self._unreadable(error) from None
-        names, rows = unique_names([name for name, _ in document["attributes"]], self.source), document["data"]
-
-        def column(j: int) -> RawColumn:
-            cells, kind = [row[j] for row in rows], document["attributes"][j][1]
-            if not isinstance(kind, list):
-                return column_of([int(c) if isinstance(c, float) and c.is_integer() else c for c in cells], names[j])
-            places = {level: place for place, level in enumerate(dict.fromkeys([*kind, None]))}
-            return RawColumn(np.array([places[cell] for cell in cells], np.intp), list(places), declared=True)
-
-        return RawTable(names, len(rows), column, source=self.source, rows=rows, remarks=["ARFF", str(self.encoding)])
+    def _advice(self, names: list[str]) -> str:
+        if len(names) == 1:
+            return " The file was read as one column; if it has more, name its `separator`."
+        if self.encoding in ("gb18030", _WESTERN) and not "".join(names).isascii():
+            return f" The file was read as {self.encoding}; if those names are garbled, name its `encoding`."
+        return ""
 
     def _workbook(self) -> RawTable:
         import python_calamine as calamine
@@ -138,13 +140,17 @@ class TableFile:
         except calamine.CalamineError as error:
             raise self._unreadable(error) from None
 
-        def has_needs(rows: list[Row]) -> bool:
-            place = find_header(
-                rows[: ROWS_TO_SURVEY + (self.options.header_row or 0)], self.needs, self.options.header_row
-            )
-            return place is not None and self.needs.met_by(rows[place][1])
+        def header_of(name: str, needs: Needs) -> list[Any]:
+            rows = sheets[name][: ROWS_TO_SURVEY + (self.options.header_row or 0)]
+            place = find_header(rows, needs, self.options.header_row)
+            return [] if place is None else rows[place][1]
 
-        fitting = [name for name in sheets if has_needs(sheets[name])] or [name for name in sheets if sheets[name]]
+        # A sheet that lists the columns, one to a row, has the names too, but not in its first full row.
+        fitting = (
+            [name for name in sheets if self.needs.met_by(header_of(name, Needs()))]
+            or [name for name in sheets if self.needs.met_by(header_of(name, self.needs))]
+            or [name for name in sheets if sheets[name]]
+        )
         if not fitting:
             raise Error(f"{self.source} is empty.")
         if len(fitting) > 1:
@@ -188,12 +194,14 @@ def _of_rows(names: list[str], rows: list[Any], source: str) -> RawTable:
 
 
 def _sheet_rows(sheet: Any) -> list[Row]:
-    """A sheet's rows. A workbook stores every number as a float, but whole ones show as whole."""
-    rows = sheet.to_python()
-    return [
-        (
-            number,
-            [int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell for cell in cells],
-        )
-        for number, cells in enumerate(rows, sheet.start[0] + 1 if rows else 1)
-    ]
+    """A sheet's rows. A cell that is merged down a column stands in each of its rows."""
+    rows = list(map(shown_whole, sheet.to_python()))
+    if not rows:
+        return []
+    first_row, first_column = sheet.start
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        j = left - first_column
+        if left == right and top >= first_row and 0 <= j < len(rows[0]):
+            for cells in rows[top - first_row + 1 : bottom - first_row + 1]:
+                cells[j] = rows[top - first_row][j]
+    return list(enumerate(rows, first_row + 1))

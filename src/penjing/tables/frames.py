@@ -16,7 +16,9 @@ def _from_series(series: Any, name: str) -> RawColumn:
 
     dtype, native = series.dtype, series.to_native()
     is_pandas = series.implementation.is_pandas()
-    if dtype.is_float() or ((dtype.is_integer() or dtype == nw.Boolean) and not series.null_count()):
+    # NumPy has no 128-bit integers.
+    is_whole = dtype == nw.Boolean or (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128))
+    if dtype.is_float() or (is_whole and not series.null_count()):
         return RawColumn(
             native.to_numpy(float, na_value=np.nan) if is_pandas and dtype.is_float() else series.to_numpy()
         )
@@ -32,7 +34,8 @@ def _from_series(series: Any, name: str) -> RawColumn:
     if is_pandas and dtype == nw.String:
         codes, distinct = native.factorize()
         return RawColumn(np.where(codes < 0, len(distinct), codes), [*map(plain, distinct.tolist()), None])
-    if dtype == nw.String and series.null_count() < len(series):
+    # Arrow cannot look values up in a string view.
+    if dtype == nw.String and series.null_count() < len(series) and str(getattr(native, "type", "")) != "string_view":
         distinct = series.drop_nulls().unique().to_list()
         codes = series.replace_strict(distinct, range(len(distinct)), default=len(distinct), return_dtype=nw.Int64)
         return RawColumn(codes.fill_null(len(distinct)).to_numpy().astype(np.intp), [*distinct, None])

@@ -9,18 +9,12 @@ from typing import Any
 
 from penjing.errors import Error, quoted, warn
 from penjing.options import ReadingOptions
-from penjing.tables.raw import RawTable, column_of, default_names, unique_names
+from penjing.tables.footers import without_footer
+from penjing.tables.raw import RawTable, Row, bare, column_of, default_names, filled_places, has_word, unique_names
 from penjing.tree.schema import text_of
 
-# A row's number in its file, and its cells.
-Row = tuple[int, list[Any]]
-
 ROWS_TO_SURVEY = 200
-MOST_FOOTER_ROWS = 20
-_TOTAL = re.compile(
-    r"((grand|sub) ?)?totals?( g[eé]n[eé]ral)?|sum|summe|gesamt(summe)?|totale|totaal|合\s*计|总\s*计|小计|合計|總計",
-    re.IGNORECASE,
-)
+_RULE = re.compile(r"[-=:+ ]{2,}")
 
 
 @dataclass(frozen=True)
@@ -32,18 +26,14 @@ class Needs:
 
     def met_by(self, cells: Sequence[Any]) -> bool:
         """Whether a row holds one of the names, in any case."""
-        return not {text_of(cell).strip().casefold() for cell in cells}.isdisjoint(map(str.casefold, self.names))
-
-
-def _filled(cells: Sequence[Any]) -> list[int]:
-    return [j for j, cell in enumerate(cells) if not isinstance(cell, str) or cell.strip()]
+        return not {bare(text_of(cell)).casefold() for cell in cells}.isdisjoint(map(str.casefold, self.names))
 
 
 def find_header(rows: Sequence[Row], needs: Needs, header_row: int | None) -> int | None:
     """The header's place among a file's first rows. A title or a note fills few of the columns, and a header most."""
     if header_row:
         return next((place for place, (number, _) in enumerate(rows) if number >= header_row), None)
-    filled = {place: found for place, (_, cells) in enumerate(rows) if (found := _filled(cells))}
+    filled = {place: found for place, (_, cells) in enumerate(rows) if (found := filled_places(cells))}
     if not filled or header_row == 0:
         return next(iter(filled), None)
     counts = sorted(map(len, filled.values()))
@@ -51,32 +41,17 @@ def find_header(rows: Sequence[Row], needs: Needs, header_row: int | None) -> in
     # The header may leave a row-number column unnamed, so a narrow one can be just half full.
     named = [place for place in filled if (place in wide or filled[place][0]) and needs.met_by(rows[place][1])]
     if named:
-        return max(named, key=lambda place: len(filled[place]))
+        # A class may be called as its column is. Its row is no wordier than the header, but for an unnamed row label.
+        first = min(filled[place][0] for place in wide)
+        return max(named, key=lambda place: sum(map(has_word, rows[place][1][first + 1 :])))
     return next(place for place in wide if place == wide[-1] or len(filled[place]) > 2 or counts[len(counts) // 2] <= 2)
 
 
-def _without_footer(rows: list[Row], names: list[str], source: str) -> list[Row]:
-    """The last rows of a file, without the notes and the totals at their end."""
-    end = len(rows)
-    while end > 1 and len(rows) - end < MOST_FOOTER_ROWS:
-        number, cells = rows[end - 1]
-        filled = _filled(cells)
-        if not filled:
-            break
-        j, label = filled[0], text_of(cells[filled[0]]).strip()
-        is_total = _TOTAL.fullmatch(label.rstrip(":： "))
-        # A lone value is a row; a note has words, and does not read like the cells above it.
-        is_note = len(filled) == 1 and j == 0 and len(names) > 2 and re.search(r"^[#*]|[:：] ?\D|^(\S+ ){3}", label)
-        above = [text_of(row[j]).strip() for _, row in rows[: end - 1] if j < len(row)]
-        if not (is_total or is_note) or (label in above and not label.casefold().startswith(("sub", "小"))):
-            break
-        warn(
-            f"Row {number} of {source} looks like {'a totals row' if is_total else 'a note'} ({quoted(label)} in "
-            "column "
-            f"{quoted(names[j])}) and is left out. Set skip_footer=0 to keep it, or to the number of rows to leave off."
-        )
-        end -= 1
-    return rows[:end]
+def _names_row_labels(header: list[Any], body: list[Row]) -> bool:
+    """Whether every row starts with a label of its own that the header has no name for, as R's write.table does it."""
+    rows = [cells for _, cells in body if cells]
+    wider = all(len(cells) == len(header) + 1 for cells in rows) and any(filled_places(cells[-1:]) for cells in rows)
+    return wider and len(rows) > 1 and len({cells[0] for cells in rows}) == len(rows)
 
 
 def tables_from(
@@ -92,10 +67,19 @@ def tables_from(
     header_number, header = top[place]
     named = options.header_row != 0
     body = top[place + named :]
-    width = max((j + 1 for _, cells in top[place:] for j in _filled(cells[: len(header)])), default=0)
+    # Database shells and Markdown rule a line under the header.
+    if named and body and (rule := "".join(map(text_of, body[0][1]))).count("-") > 2 * len(filled_places(header)):
+        body = body[1:] if _RULE.fullmatch(rule) else body
+    if named and _names_row_labels(header, body):
+        header = ["", *header]
+        warn(
+            f"The rows of {source} have one cell more than the header, so the first is taken for a row's name and "
+            "called 'column 1'. Leave it out with `ignore`; or, if a cell holds the separator, put quotes round it."
+        )
+    width = max((j + 1 for _, cells in top[place:] for j in filled_places(cells[: len(header)])), default=0)
     if named:
         names = unique_names(
-            [text_of(cell).strip() or f"column {j + 1}" for j, cell in enumerate(header[:width])], source
+            [bare(text_of(cell)) or f"column {j + 1}" for j, cell in enumerate(header[:width])], source
         )
         if not needs.met_by(header) and all(re.fullmatch(r"-?\d+\.\d+|-?\d+", name) for name in names):
             warn(
@@ -111,7 +95,7 @@ def tables_from(
         empty: list[Row] = []
         for row in chain(body, rows):
             cells = row[1]
-            if not (cells and (first := cells[0]) and type(first) is str and not first.isspace()) and not _filled(
+            if not (cells and (first := cells[0]) and type(first) is str and not first.isspace()) and not filled_places(
                 cells
             ):
                 if keeps_empty and (cells or width == 1):
@@ -126,18 +110,21 @@ def tables_from(
         cells = [row[1] for row in piece]
         uneven = [i for i, row in enumerate(cells) if len(row) != width]
         for i in uneven:
-            if extra := _filled(cells[i][width:]):
+            if len(cells[i]) > len(header) and (extra := filled_places(cells[i][width:])):
                 raise Error(
                     f"Row {piece[i][0]} of {source} has {width + extra[-1] + 1} cells, and the header in row "
-                    f"{header_number} "
-                    f"has {width}. Put quotes round cells that hold the separator, or set separator, header_row or "
-                    "skip_footer."
+                    f"{header_number} has {width}. Put quotes round cells that hold the separator, or set separator, "
+                    "header_row or skip_footer."
                 )
+        if beside := [i for i in uneven if filled_places(cells[i][width:])]:
+            warn(
+                f"Row {piece[beside[0]][0]} of {source} has cells to the right of the last named column, which are "
+                "left out. Give their column a name to keep them."
+            )
         if short := [i for i in uneven if 0 < len(cells[i]) < width]:
             warn(
                 f"Row {piece[short[0]][0]} of {source} ends before column {quoted(names[len(cells[short[0]])])}, so "
-                "its last "
-                f"cells count as missing ({len(short):,} such in all). If it is a note, set skip_footer."
+                f"its last cells count as missing ({len(short):,} such in all). If it is a note, set skip_footer."
             )
         for i in uneven:
             cells[i] = cells[i][:width] + [""] * (width - len(cells[i]))
@@ -156,6 +143,6 @@ def tables_from(
         yield table_of(piece[:rows_at_once])
         piece = piece[rows_at_once:] + more
     if options.skip_footer is None:
-        yield table_of(piece[:-held_back] + _without_footer(piece[-held_back:], names, source))
+        yield table_of(piece[:-held_back] + without_footer(piece[-held_back:], names, source))
     else:
         yield table_of(piece[: max(0, len(piece) - options.skip_footer)])

@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from penjing.errors import quoted, warn
 from penjing.tables.spellings import as_numbers, number_from
 from penjing.tree.loss import Floats
 from penjing.tree.schema import Label, text_of
@@ -65,23 +67,45 @@ class Matcher:
     def __init__(self, levels: Sequence[Label], ignore_case: bool = False) -> None:
         self.levels = levels
         self.by_text = {text_of(level): code for code, level in enumerate(levels)}
-        self.by_folded = {text.casefold(): code for text, code in self.by_text.items()} if ignore_case else {}
-        self._by_number: dict[float | None, int | None] | None = None
+        self.ignore_case = ignore_case
+
+    @cached_property
+    def _by_folded(self) -> dict[str, int]:
+        return {text.casefold(): code for text, code in self.by_text.items()}
+
+    @cached_property
+    def _by_number(self) -> dict[float, int | None]:
+        found: dict[float, int | None] = {}
+        for code, level in enumerate(self.levels):
+            if (number := _as_number(level)) is not None:
+                found[number] = None if number in found else code
+        return found
 
     def code(self, cell: Any) -> int | None:
         """The position of a cell's level, if it has one."""
         text = text_of(cell)
-        code = self.by_text.get(text, self.by_folded.get(text.casefold()))
-        if code is not None or (number := _as_number(cell)) is None:
+        code = self.by_text.get(text)
+        if code is None and self.ignore_case:
+            code = self._by_folded.get(text.casefold())
+        if code is not None or (number := _as_number(cell)) is None or (code := self._by_number.get(number)) is None:
             return code
-        if self._by_number is None:
-            self._by_number = {}
-            for code, level in enumerate(self.levels):
-                key = _as_number(level)
-                self._by_number[key] = None if key in self._by_number else code
-        code = self._by_number.get(number)
-        both_text = code is not None and isinstance(cell, str) and isinstance(self.levels[code], str)
-        return None if both_text and not isinstance(number, bool) else code
+        level = self.levels[code]
+        both_text = isinstance(cell, str) and isinstance(level, str) and not isinstance(number, bool)
+        # pandas writes 7 as 7.0 once its column has a gap.
+        return None if both_text and cell != f"{level}.0" else code
+
+    def warn_if_near(self, name: str, unmatched: Iterable[Any]) -> None:
+        """Say if a cell that has no level misses one only by its case or its zeros."""
+        for cell in unmatched:
+            code, way_out = self._by_folded.get(text_of(cell).casefold()), "Set ignore_case if they are the same."
+            if code is None and (number := _as_number(cell)) is not None:
+                code, way_out = self._by_number.get(number), "If they are the same, write them the same way."
+            if code is not None:
+                warn(
+                    f"Column {quoted(name)} holds {quoted(cell)}, which is taken as new, though training had "
+                    f"{quoted(self.levels[code])}. {way_out}"
+                )
+                return
 
     def codes(self, cells: Sequence[Any], otherwise: float) -> Floats:
         """Each cell's position as a float: NaN for None, and `otherwise` for a cell with no level."""

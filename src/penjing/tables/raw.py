@@ -1,5 +1,6 @@
 """A table as it came, before anyone has decided what its columns are."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
@@ -14,7 +15,32 @@ from penjing import limits
 from penjing.errors import Error, quoted, suggestion, warn
 
 Codes = NDArray[np.intp]
+# A row's number in its file, and its cells.
+Row = tuple[int, list[Any]]
 _PLAIN = (str, float, int, bool, type(None))
+# White space, and the invisible marks that text copied from a page or a statement brings along.
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
+
+
+def bare(text: str) -> str:
+    """A file's cell without its padding, or the ="007" that keeps a spreadsheet from taking a code for a number."""
+    text = text.strip() if text.isascii() else text.strip(_PADDING)
+    return text[2:-1] if "=" in text and re.fullmatch(r'="[^"]*"', text) else text
+
+
+def filled_places(cells: Sequence[Any]) -> list[int]:
+    """Where a file's row has cells that are not empty."""
+    return [j for j, cell in enumerate(cells) if not isinstance(cell, str) or cell.strip()]
+
+
+def has_word(cell: Any) -> bool:
+    """Whether a cell is text with a letter in it."""
+    return isinstance(cell, str) and any(map(str.isalpha, cell))
+
+
+def shown_whole(cells: Sequence[Any]) -> list[Any]:
+    """A row of a format that stores every number as a float, with the whole ones as they show."""
+    return [int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell for cell in cells]
 
 
 def plain(cell: Any) -> Any:
@@ -148,6 +174,10 @@ class RawTable:
     row_numbers: Sequence[int] = ()
     separator: str = ","
     remarks: list[str] = field(default_factory=list)
+    # For a text file: what to try if its names are not those expected.
+    advice: str = ""
+    # The spelling that each column proves, by name, once a prediction has had to ask.
+    proofs: dict[str, str | None] = field(default_factory=dict)
 
     def find(self, name: str) -> int | None:
         """Where the column of this name is. A file's header may have it in another case, if only once."""
@@ -163,7 +193,8 @@ class RawTable:
         if not isinstance(column, str) and -len(self.names) <= column < len(self.names):
             return int(column) % len(self.names)
         use = f" (given in `{option}`)" if option else ""
-        raise Error(f"No column named {quoted(column)} in {self.source}{use}. {suggestion(column, self.names)}")
+        hint = suggestion(column, self.names)
+        raise Error(f"No column named {quoted(column)} in {self.source}{use}. {hint}{self.advice}")
 
     def place_of(self, row: int) -> str:
         """Where a row is, as its owner would count."""

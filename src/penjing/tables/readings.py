@@ -1,5 +1,6 @@
 """Read a column's text as numbers or dates in every spelling, and settle which spelling is meant."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -77,11 +78,11 @@ class Reading:
             day_first, month_first = (column.decode(self.values[order][doubt]) for order in DATE_ORDERS)
             raise Error(
                 f"Column {quoted(self.name)} has dates such as {quoted(example)}, which may be {day_first} or "
-                f"{month_first}. "
-                "Set date_order to 'dmy' or 'mdy'."
+                f"{month_first}. Set date_order to 'dmy' or 'mdy'."
             )
         mark = "," if separator == ";" and "," in example else "."
-        if "," in example or separator == ";":
+        # Whole hundreds beside 1.234 and 12.500 hint that the dot parts thousands.
+        if "," in example or separator == ";" or any(re.fullmatch(r"[1-9]\d\d", str(cell)) for cell in self.cells):
             other = "." if mark == "," else ","
             taken, passed = (text_of(float(self.values[m][doubt])) for m in (mark, other))
             warn(

@@ -1,6 +1,7 @@
 """Encode a large file piece by piece, with one spelling per column from its first row to its last."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from penjing.errors import Error, quoted
 from penjing.tables.encoding import Encoder
@@ -19,20 +20,18 @@ class Stream:
     def __init__(self, file: TableFile, encoder: Encoder) -> None:
         self.file, self.encoder = file, encoder
         self.spellings: dict[str, str | None] = {}
-        self._separator = ","
 
     def __iter__(self) -> Iterator[tuple[RawTable, Floats]]:
         for table in self.file.pieces(ROWS_AT_ONCE):
-            self._separator = table.separator
-            yield table, self.encoder.encode(table, spelling_of=self._spelling_of)
+            yield table, self.encoder.encode(table, spelling_of=partial(self._spelling_of, table))
 
-    def _spelling_of(self, column: Column, position: int, reading: Reading) -> str | None:
+    def _spelling_of(self, piece: RawTable, column: Column, position: int, reading: Reading) -> str | None:
         spelling = self.spellings.get(column.name) or reading.proof
         if spelling is None and reading.doubt is not None:
             # A later row may settle what this piece leaves open.
             pieces = self.file.pieces(ROWS_AT_ONCE)
             proofs = (self.encoder.reading(table, column, table.column(position))[0].proof for table in pieces)
-            spelling = next(filter(None, proofs), None) or reading.settle([column.spelling], self._separator)
+            spelling = next(filter(None, proofs), None) or self.encoder.settle(piece, column, reading)
         if spelling is not None and spelling not in reading.values:
             raise Error(
                 f"Column {quoted(column.name)} of {self.file.source} spells its {column.kind}s in two ways. "

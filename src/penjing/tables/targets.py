@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from penjing import limits
 from penjing.errors import Error, counted, quoted, warn
 from penjing.tables.cells import Blanks
+from penjing.tables.doubts import FEW_NUMBERS
 from penjing.tables.frames import column_from
 from penjing.tables.levels import Matcher
 from penjing.tables.raw import RawColumn, RawTable
 from penjing.tables.spellings import DECIMAL_MARKS, as_numbers
-from penjing.tables.typing import FEW_NUMBERS, Typed, Typist
+from penjing.tables.typing import Typed, Typist
 from penjing.tree.loss import Floats
 from penjing.tree.schema import Column
 

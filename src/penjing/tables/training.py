@@ -9,6 +9,7 @@ import numpy as np
 from penjing import limits
 from penjing.errors import Error, quoted, warn
 from penjing.options import Options
+from penjing.tables.doubts import doubt_sum
 from penjing.tables.examples import Examples
 from penjing.tables.grid import Needs
 from penjing.tables.raw import RawTable
@@ -75,6 +76,14 @@ def _warn_if_id(column: Column, values: Floats) -> None:
         )
 
 
+def _warn_if_among(target: str, features: list[str]) -> None:
+    if target in features:
+        warn(
+            f"The target {quoted(target)} is also a column to learn from, which gives the answer away. "
+            "Leave it out with `ignore`, or name it in `features` to confirm."
+        )
+
+
 def read_examples(table: Any, target: Any, options: Options) -> tuple[Examples, RawTable]:
     """The rows that have a target and some weight, encoded; and the table as it was read."""
     if isinstance(table, Dataset):
@@ -105,6 +114,8 @@ def read_examples(table: Any, target: Any, options: Options) -> tuple[Examples, 
     kept = None if keep.all() else keep
 
     features = _feature_positions(raw, options, roles)
+    if target_at is None and getattr(target, "name", None) == target_name and options.features is None:
+        _warn_if_among(target_name, [raw.names[position] for position in features])
     if raw.matrix is not None and not categorical.intersection(features) and not typist.blanks.texts:
         columns = [Column(raw.names[position], "number") for position in features]
         values = raw.matrix if kept is None else raw.matrix[kept]
@@ -131,11 +142,12 @@ def read_examples(table: Any, target: Any, options: Options) -> tuple[Examples, 
         if len(column.levels) * len(target_column.levels) > limits.SUMS:
             raise Error(
                 f"Column {quoted(column.name)} has {len(column.levels):,} levels, and levels times classes must be at "
-                "most "
-                f"{limits.SUMS:,}. Leave it out with `ignore`."
+                f"most {limits.SUMS:,}. Leave it out with `ignore`."
             )
         if options.features is None:
             _warn_if_id(column, values[:, j])
+    if raw.from_file and options.skip_footer is None:
+        doubt_sum([target_column, *columns], [targets, *values.T], raw, keep)
     inputs = tuple(name for position, name in enumerate(raw.names) if position not in roles)
     schema = Schema(tuple(columns), target_column, inputs, raw.named, typist.blanks.texts, bool(options.ignore_case))
     examples = Examples(schema, values, targets, np.ascontiguousarray(weights if kept is None else weights[kept]), kept)

@@ -20,17 +20,15 @@ from penjing.tables.cells import (
     moments_kind,
     warn_of_rounding,
 )
+from penjing.tables.doubts import FEW_NUMBERS, doubt_category, doubt_units, doubt_years
 from penjing.tables.levels import Matcher, case_variants, commonest_case, sorted_levels
 from penjing.tables.raw import Codes, RawColumn, RawTable, plain
 from penjing.tables.readings import CELLS_TO_SAMPLE, Reading, spellings_for
-from penjing.tables.spellings import as_moments, read_as
+from penjing.tables.spellings import CODE, as_moments, read_as
 from penjing.tree.loss import Floats
 from penjing.tree.schema import Column, Kind, text_of
 
-# With no more distinct numbers than this, a column that also has words is an ordinary category: 2, 3, 4, "5 or more".
-FEW_NUMBERS = 10
 FEW_WORDS = 0.1
-_CODE = re.compile(r"^0\d+$", re.MULTILINE)
 
 Typed = tuple[Column, Floats]
 
@@ -71,7 +69,9 @@ class Typist:
         # In a frame, NA with no number beside it may well be North America.
         reading = self._reading(name, cells, codes, marked) if cells or not marked or self.table.from_file else None
         if reading is None:
-            return self.category(name, raw)
+            column, values = self.category(name, raw)
+            doubt_category(column, self.table, self.options)
+            return column, values
         self.evidence.add(reading.proof)
         return Unsettled(reading, codes)
 
@@ -87,6 +87,9 @@ class Typist:
                 reading.name, [reading.cells[i] for i in np.flatnonzero(np.abs(values) >= EXACT_INTEGERS).tolist()]
             )
             values = self.blanks.without(values)
+            doubt_units(reading.name, reading.cells, values)
+        elif reading.kind != "time":
+            doubt_years(reading, values, self.options.date_order)
         return Column(reading.name, reading.kind, spelling=spelling), np.append(values, np.nan)[guessed.codes]
 
     def _check_exact(self, name: str, cells: Sequence[Any]) -> None:
@@ -98,14 +101,13 @@ class Typist:
     def _reading(self, name: str, cells: list[Any], codes: Codes, marked: bool) -> Reading | None:
         """The cells as numbers or dates, or None if they are a category."""
         texts = [cell for cell in cells if isinstance(cell, str)]
-        if _CODE.search("\n".join(texts)) or any(isinstance(cell, bool) for cell in cells[:CELLS_TO_SAMPLE]):
+        if CODE.search("\n".join(texts)) or any(isinstance(cell, bool) for cell in cells[:CELLS_TO_SAMPLE]):
             return None
         if self.table.typed and not marked and cells and len(texts) == len(cells) and all(map(str.isdigit, texts)):
             if len(cells) > 2 * FEW_NUMBERS:
                 warn(
                     f"Column {quoted(name)} holds digits as text, such as {quoted(cells[0])}, and is taken as a "
-                    "category. "
-                    "Convert it to numbers, or name it in `categorical` to confirm."
+                    "category. Convert it to numbers, or name it in `categorical` to confirm."
                 )
             return None
         rows = np.bincount(codes, minlength=len(cells) + 1)[:-1]
@@ -139,7 +141,7 @@ class Typist:
         """Whether the cells that do not fit all mean 'no value'. If they are other words, and few, say so."""
         name, what = quoted(reading.name), f"{reading.kind}s"
         many = len(reading.cells) - len(reading.misfits) > FEW_NUMBERS or reading.kind != "number"
-        words = [i for i in reading.misfits.tolist() if not (many and is_blank_among_numbers(reading.cells[i]))]
+        words = [i for i in reading.misfits.tolist() if not is_blank_among_numbers(reading.cells[i], few=not many)]
         if not words:
             return True
         odd = [reading.cells[i] for i in words]
@@ -190,8 +192,7 @@ class Typist:
             elif self.options.ignore_case is None and (variants := case_variants(levels)):
                 warn(
                     f"Column {quoted(name)} has levels that differ only in case, such as {listed(variants[0], 3)}, and "
-                    "they "
-                    "are kept apart. Set ignore_case to merge them, or to False to confirm."
+                    "they are kept apart. Set ignore_case to merge them, or to False to confirm."
                 )
         if len(levels) > limits.LEVELS:
             raise Error(
