@@ -13,6 +13,7 @@ from penjing.comparing import compare, cross_validate
 from penjing.decision_tree import DecisionTree, Node, load
 from penjing.errors import DataWarning, Error
 from penjing.fitting import fit
+from penjing.stepping import steps
 
 if TYPE_CHECKING:
     from penjing.estimators import TreeClassifier as TreeClassifier
@@ -30,6 +31,7 @@ __all__ = [
     "fit",
     "formulas",
     "load",
+    "steps",
 ]
 
 

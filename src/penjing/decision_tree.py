@@ -10,12 +10,18 @@ from numpy.typing import NDArray
 
 from penjing.errors import Error, quoted
 from penjing.explain import reports, text
+from penjing.explain.importance import Importances, importances_of
+from penjing.explain.reasons import Explanation, read_row
+from penjing.explain.rivals import Rivals
+from penjing.explain.rulebook import Rules, rules_of
 from penjing.explain.wording import branch_label
 from penjing.kernels.records import AT_MOST, BELOW
 from penjing.options import ReadingOptions, kinds
 from penjing.prune import complexity, size
 from penjing.score.metrics import score_tree
+from penjing.search.curves import contest_at
 from penjing.tables.encoding import Encoder
+from penjing.tables.examples import Examples
 from penjing.tree import loading, routing, saving
 from penjing.tree.conditions import fork_at
 from penjing.tree.schema import Label
@@ -163,6 +169,59 @@ class DecisionTree:
         return reports.evaluation(
             *score_tree(self._tree, self._encoder(reading).examples(table, target, sample_weight))
         )
+
+    def _scored(self, encoder: Encoder, table: Any, target: Any, sample_weight: Any) -> Examples | None:
+        if table is None and (target is not None or sample_weight is not None):
+            raise Error(
+                "`target` and `sample_weight` describe a table, and none is given. Give one, or leave them out."
+            )
+        return None if table is None else encoder.examples(table, target, sample_weight)
+
+    def rules(
+        self,
+        table: Any = None,
+        target: Any = None,
+        *,
+        prediction: Any = None,
+        merge: bool = False,
+        details: bool = False,
+        sample_weight: Any = None,
+        **reading: Any,
+    ) -> Rules:
+        """One if/then rule per leaf, counted on the training rows or on a table.
+
+        `prediction` keeps one class's rules, `merge` joins sibling leaves that agree, and `details` says where missing
+        and unseen values go.
+        """
+        examples = self._scored(self._encoder(reading), table, target, sample_weight)
+        return rules_of(self._tree, examples, prediction, merge, details)
+
+    def explain(self, row: Any, **reading: Any) -> Explanation:
+        """One row's path, how each step moved its prediction, and the smallest change that changes the answer."""
+        return Explanation(self._tree, *read_row(self._encoder(reading), row))
+
+    def rivals(
+        self, node_id: int, table: Any = None, target: Any = None, *, sample_weight: Any = None, **reading: Any
+    ) -> Rivals:
+        """A node's split and the five next best. With a table, every column's best split of its rows at that node."""
+        tree, place = self._tree, self.node(node_id)._place
+        encoder = Encoder(tree.schema, range(len(tree.schema.columns)), ReadingOptions.checked(reading))
+        examples = self._scored(encoder, table, target, sample_weight)
+        return Rivals(tree, place, None if examples is None else contest_at(tree, examples, place))
+
+    def importances(
+        self,
+        table: Any = None,
+        target: Any = None,
+        *,
+        n_repeats: int = 5,
+        random_state: Any = 0,
+        sample_weight: Any = None,
+        **reading: Any,
+    ) -> Importances:
+        """Each column's share of the gain. With a table, how far the score falls when that column is shuffled."""
+        examples = self._scored(self._encoder(reading), table, target, sample_weight)
+        return importances_of(self._tree, examples, n_repeats, random_state)
 
     def pruning_path(self) -> reports.PruningPath:
         """The trees that cost-complexity pruning passes through. After `prune='cv'`, those that it chose from."""

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import penjing
-from penjing.cli import models, scores
+from penjing.cli import explaining, models, scores
 from penjing.cli.console import complain
 from penjing.cli.fit import fit
 from penjing.cli.predict import predict
@@ -21,6 +21,11 @@ for _command in (
     scores.evaluate,
     scores.cross_validate,
     scores.compare,
+    explaining.rules,
+    explaining.explain,
+    explaining.rivals,
+    explaining.importances,
+    explaining.steps,
     models.prune,
     models.datasets,
 ):
