@@ -28,7 +28,7 @@ test: setup
 # The same tests, on a copy of the package whose kernels check every index.
 test-checked: setup
 	PENJING_BOUNDSCHECK=1 $(BIN)/python setup.py --quiet build --build-lib build/checked/package
-	PYTHONPATH=$(CURDIR)/build/checked/package PENJING_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses auto -m "not install"
+	PYTHONPATH=$(CURDIR)/build/checked/package PENJING_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses auto -m "not install and not outside"
 
 lint: setup
 	$(BIN)/ruff check .

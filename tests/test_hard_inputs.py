@@ -48,7 +48,7 @@ def older_saved_model_loads(tree, fit, rows):
     assert penjing.load(DATA / "models" / "1" / "plain.json").predict(rows).tolist() == tree.predict(rows).tolist()
 
 
-# The product has no pictures, exports or label-only views, so those cases check the tree and its text.
+# These check the tree and its text. test_picture.py has the same cases for pictures.
 CHECKS = {
     "value_at_threshold_follows_rule": value_at_threshold_follows_rule,
     "printed_rule_reproduces_predictions": lambda tree, fit, rows: follows_the_printed_rule(tree, rows["x"]),

@@ -8,7 +8,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from penjing import datasets, formulas
+from penjing import datasets, formulas, plot
 from penjing.comparing import compare, cross_validate
 from penjing.decision_tree import DecisionTree, Node, load
 from penjing.errors import DataWarning, Error
@@ -31,6 +31,7 @@ __all__ = [
     "fit",
     "formulas",
     "load",
+    "plot",
     "steps",
 ]
 

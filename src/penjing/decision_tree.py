@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from penjing import exporting
 from penjing.errors import Error, quoted
 from penjing.explain import reports, text
 from penjing.explain.importance import Importances, importances_of
@@ -238,6 +239,71 @@ class DecisionTree:
         return text.tree_text(
             self._tree, max_depth if max_depth is None else kinds.Whole().check("max_depth", max_depth), details
         )
+
+    def _scene(self, max_depth: int | None, direction: str, row: Any, merge: bool, details: bool) -> Any:
+        from penjing.draw import scene
+
+        values = None if row is None else self._plain_encoder.values(row)
+        return scene.scene_of(self._tree, max_depth, direction, values, merge, details)
+
+    def to_svg(
+        self,
+        max_depth: int | None = None,
+        *,
+        direction: str = "auto",
+        row: Any = None,
+        merge: bool = False,
+        details: bool = False,
+    ) -> str:
+        """The picture, down to `max_depth`; without one, as much as fits a slide. It says what it hides.
+
+        `direction` is 'down', 'right', or 'auto' for the better fit. `row` lights one row's path. `merge` joins sibling
+        leaves that agree. `details` adds ids, every level, and surrogates.
+        """
+        from penjing.draw import svg
+
+        return svg.svg_of(self._scene(max_depth, direction, row, merge, details))
+
+    def to_png(
+        self,
+        max_depth: int | None = None,
+        *,
+        direction: str = "auto",
+        row: Any = None,
+        merge: bool = False,
+        details: bool = False,
+    ) -> bytes:
+        """The picture of `to_svg` as PNG, at twice the size."""
+        from penjing.draw import png
+
+        return png.png_of(self.to_svg(max_depth, direction=direction, row=row, merge=merge, details=details))
+
+    def to_dot(
+        self,
+        max_depth: int | None = None,
+        *,
+        direction: str = "down",
+        row: Any = None,
+        merge: bool = False,
+        details: bool = False,
+    ) -> str:
+        """The picture of `to_svg` for Graphviz. Without `max_depth` it holds the whole tree."""
+        from penjing.draw import dot
+
+        return dot.dot_of(self._scene(self.depth if max_depth is None else max_depth, direction, row, merge, details))
+
+    def to_html(self, table: Any = None, target: Any = None, *, sample_weight: Any = None, **reading: Any) -> str:
+        """The report: one page that works offline. With a table, as for `evaluate`, it scores each leaf too."""
+        from penjing.draw import report
+
+        return report.report_of(self._tree, self._encoder(reading), table, target, sample_weight)
+
+    def export(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Write the format that the suffix names, such as .svg or .html. The options are those of its `to_` method."""
+        exporting.export(self, path, options)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree as JSON, for `penjing.load`."""

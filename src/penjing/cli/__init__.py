@@ -10,6 +10,7 @@ import typer
 import penjing
 from penjing.cli import explaining, models, scores
 from penjing.cli.console import complain
+from penjing.cli.export import export
 from penjing.cli.fit import fit
 from penjing.cli.predict import predict
 
@@ -27,6 +28,7 @@ for _command in (
     explaining.importances,
     explaining.steps,
     models.prune,
+    export,
     models.datasets,
 ):
     app.command()(_command)
