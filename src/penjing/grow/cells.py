@@ -1,5 +1,6 @@
 """Lay a table out for searching: sort each numeric column once, and code the rest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,12 @@ class Layout:
     distinct: Floats
     any_sorted: bool
     any_coded: bool
+
+    def of_column(self, column: int) -> "Layout":
+        """The layout of a table that has just one of these columns."""
+        columns = self.columns[[column]]
+        is_sorted = bool(columns["search"][0] == SORTED)
+        return Layout(columns, self.distinct[column : column + 1], is_sorted, not is_sorted)
 
 
 def _describe(column: Column, recipe: Recipe) -> tuple[int, ...]:
@@ -74,3 +81,14 @@ def lay_out(values: Floats, schema: Schema, recipe: Recipe, threads: int, cells:
     over_ranges(fill, n_columns, values.size, threads)
     n_sorted = np.count_nonzero(searches == SORTED)
     return Layout(columns, distinct, bool(n_sorted), bool(n_sorted < n_columns))
+
+
+def coded_layout(schema: Schema, recipe: Recipe, distinct: Sequence[Floats]) -> Layout:
+    """The layout of a table that is coded already, given the values that each column's codes stand for."""
+    columns = np.array([_describe(column, recipe) for column in schema.columns], COLUMN)
+    numeric = np.flatnonzero(columns["search"] == SORTED)
+    columns["search"][numeric], columns["n_codes"] = FEW_VALUES, [len(values) for values in distinct]
+    padded = np.full((len(columns), columns["n_codes"][numeric].max(initial=0)), np.nan)
+    for j in numeric.tolist():
+        padded[j, : len(distinct[j])] = distinct[j]
+    return Layout(columns, padded, any_sorted=False, any_coded=True)

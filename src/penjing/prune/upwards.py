@@ -4,8 +4,6 @@ import numpy as np
 
 from penjing.kernels import pruning
 from penjing.kernels.records import TOLERANCE
-from penjing.score.metrics import node_losses
-from penjing.tables.examples import Examples
 from penjing.tree.loss import Floats
 from penjing.tree.trace import Pruning, Trace, Verdict
 from penjing.tree.tree import Tree
@@ -17,18 +15,22 @@ def _cut(tree: Tree, as_leaf: Floats, margins: Floats, greedy: bool, verdicts: l
     if verdicts is not None:
         as_split, splits = np.bincount(tree.parents[1:], below[1:], len(tree)), np.flatnonzero(~tree.is_leaf)
         verdicts += [
-            Verdict(int(tree.ids[node]), "cut" if to_leaf[node] else "kept", float(as_split[node]), float(as_leaf[node]))
+            Verdict(
+                int(tree.ids[node]), "cut" if to_leaf[node] else "kept", float(as_split[node]), float(as_leaf[node])
+            )
             for node in splits[np.argsort(-tree.depths[splits], kind="stable")]
         ]
     return tree.cut(to_leaf.view(bool))
 
 
-def post_prune(tree: Tree, validation: Examples, prune_ties: bool, trace: Trace | None = None) -> Tree:
-    """From the bottom up, make a node a leaf if that lowers the validation loss, or with `prune_ties` keeps it."""
-    losses, _ = node_losses(tree, validation)
+def post_prune(tree: Tree, losses: Floats, weight: float, prune_ties: bool, trace: Trace | None = None) -> Tree:
+    """From the bottom up, make a node a leaf if that lowers the validation loss, or with `prune_ties` keeps it.
+
+    `losses` is what each node loses as a leaf on the validation rows, and `weight` is theirs in all.
+    """
     draw = TOLERANCE * losses + np.finfo(float).tiny
     if trace:
-        trace.prunings.append(Pruning("post", [], float(validation.weights.sum()), float(losses[tree.is_leaf].sum())))
+        trace.prunings.append(Pruning("post", [], weight, float(losses[tree.is_leaf].sum())))
     return _cut(tree, losses, draw if prune_ties else -draw, True, trace.prunings[-1].verdicts if trace else None)
 
 

@@ -1,23 +1,36 @@
-"""Choose a tree's size by cross-validating its cost-complexity path."""
+"""Choose a tree's size along its cost-complexity path, on rows that it did not see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from penjing import progress
 from penjing.grow.recipes import Recipe
+from penjing.grow.source import Part, Sample
 from penjing.kernels.records import TOLERANCE
 from penjing.prune.complexity import complexities, path_of, prune_at, summed_over_leaves
-from penjing.score.folds import Mask, folds
-from penjing.score.metrics import node_losses
-from penjing.tables.examples import Examples
 from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
 
 
-def prune_by_cv(tree: Tree, examples: Examples, recipe: Recipe, grow_on: Callable[[Mask], Tree], trace: Trace | None = None) -> Tree:
+def prune_by_cv(
+    tree: Tree, sample: Sample, recipe: Recipe, grow_on: Callable[[Part], Tree], trace: Trace | None = None
+) -> Tree:
     """Prune to the step of the path that does best on rows which a tree grown the same way did not see."""
+    folds = progress.each(sample.folds(recipe.cv, recipe.random_state), "fold")
+    return _best_step(tree, ((grow_on(train), sample.take(test)) for train, test in folds), len(sample), recipe, trace)
+
+
+def prune_on_held_out(tree: Tree, held_out: Sample, recipe: Recipe, trace: Trace | None = None) -> Tree:
+    """Prune to the step of the path that does best on rows which this tree did not see."""
+    return _best_step(tree, [(tree, held_out)], len(held_out), recipe, trace)
+
+
+def _best_step(
+    tree: Tree, tests: Iterable[tuple[Tree, Sample]], n_rows: int, recipe: Recipe, trace: Trace | None
+) -> Tree:
+    """Score the tree's path by some trees, each with its unseen rows, and prune to the best step."""
     prices = complexities(tree)
     path = path_of(tree, prices, recipe.cp or 0)
     cps = np.array([step.cp for step in path])
@@ -25,21 +38,20 @@ def prune_by_cv(tree: Tree, examples: Examples, recipe: Recipe, grow_on: Callabl
     typical = np.append(np.inf, np.sqrt(cps[1:] * cps[:-1]))
     losses, squares = np.zeros((2, len(path)))
     weight = 0.0
-    for train, test in progress.each(folds(examples, recipe.cv, recipe.random_state), "fold"):
-        grown, tested = grow_on(train), examples.take(test)
+    for grown, tested in tests:
         fold_prices = complexities(grown, tree.risks[0] * grown.weights[0] / tree.weights[0])
-        node_loss, node_squares = node_losses(grown, tested)
+        node_loss, node_squares = tested.node_losses(grown)
         losses += summed_over_leaves(grown, fold_prices, node_loss, typical)
         with np.errstate(invalid="ignore"):
             squares += summed_over_leaves(grown, fold_prices, node_squares, typical)
-        weight += tested.weights.sum()
+        weight += tested.totals().sum()
     if not weight:
         return tree
 
     errors = losses / weight
     # Weights count rows, unless they sum to fewer than the rows themselves.
     with np.errstate(over="ignore", invalid="ignore"):
-        spreads = np.sqrt(np.nan_to_num(squares / weight - errors**2).clip(0) / max(weight, len(examples)))
+        spreads = np.sqrt(np.nan_to_num(squares / weight - errors**2).clip(0) / max(weight, n_rows))
     best = errors.argmin()
     bar = errors[best] + TOLERANCE * errors[0] + (spreads[best] if recipe.cv_rule == "1se" else 0)
     scored = [

@@ -7,8 +7,8 @@ import numpy as np
 
 from penjing import limits
 from penjing.errors import Error, quoted, suggestion
+from penjing.grow.source import Sample
 from penjing.options import ClassOptions
-from penjing.tables.examples import Examples
 from penjing.tables.levels import Matcher
 from penjing.tables.raw import plain
 from penjing.tree.loss import Floats
@@ -35,16 +35,16 @@ def _require_classes(schema: Schema, option: str) -> None:
         )
 
 
-def class_factors(examples: Examples, options: ClassOptions) -> Floats | None:
+def class_factors(sample: Sample, options: ClassOptions) -> Floats | None:
     """Each class's factor on its rows' weights. 'balanced' gives every class that has rows the same total."""
     if options.class_weight is None:
         return None
-    _require_classes(examples.schema, "class_weight")
-    totals = np.bincount(examples.targets, examples.weights, len(examples.schema.target.levels))
+    _require_classes(sample.schema, "class_weight")
+    totals = sample.totals()
     factors = np.ones(len(totals))
     if isinstance(options.class_weight, str):
         return np.divide(totals.sum() / np.count_nonzero(totals), totals, out=factors, where=totals > 0)
-    for position, factor in _by_position(options.class_weight, examples.schema, "class_weight").items():
+    for position, factor in _by_position(options.class_weight, sample.schema, "class_weight").items():
         factors[position] = factor
     if not (factors * totals).any():
         raise Error("class_weight is zero for every class, which leaves no rows.")
