@@ -1,6 +1,7 @@
 """Let long work say how far it is, to whoever listens."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -13,6 +14,16 @@ def report(doing: str, done: float) -> None:
     """Say what is under way, and what share of it is done."""
     if listen := listener.get():
         listen(doing, done)
+
+
+@contextmanager
+def unheard() -> Iterator[None]:
+    """Drop the reports of some work that is only a small part of a step."""
+    token = listener.set(None)
+    try:
+        yield
+    finally:
+        listener.reset(token)
 
 
 def each(items: Sequence[Item], noun: str) -> Iterator[Item]:

@@ -75,6 +75,10 @@ class Objective:
             return sums.sum(axis=1, where=np.arange(self.n_classes) != answers[:, None])
         return (sums * self.costs.T[answers]).sum(axis=1)
 
+    def risks(self, sums: Floats) -> Floats:
+        """What nodes with these sums lose on their own rows, at best."""
+        return self.loss(sums, self.answers(sums))
+
     def row_loss(self, targets: NDArray[Any], answers: NDArray[Any]) -> Floats:
         """The same loss, for single rows of weight 1."""
         if not self.n_classes:
