@@ -92,6 +92,16 @@ class Fork:
     learned: bool
     shares: tuple[float, ...]
 
+    @property
+    def ways(self) -> list[tuple[Condition, int]]:
+        """Every test's conditions with their branches, in order. The first that holds decides."""
+        return [(picks, branch) for test in self.tests for branch, picks in enumerate(test.branches) if picks]
+
+    @property
+    def undecided(self) -> Condition:
+        """The rows that no test decides."""
+        return And(tuple(test.undecided for test in self.tests)) if len(self.tests) > 1 else self.tests[0].undecided
+
     def condition(self, branch: int) -> Condition:
         """Exactly the rows that take this branch whole."""
         ways: list[Condition] = []

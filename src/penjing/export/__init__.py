@@ -1,0 +1,1 @@
+"""A fitted tree in other languages and formats. Each spells tree/conditions.py, and equals `predict` or refuses."""

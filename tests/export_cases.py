@@ -1,0 +1,192 @@
+"""Trees to export, each with the rows that are most likely to show an export wrong."""
+
+import math
+from datetime import date, datetime, time, timedelta
+from functools import cache
+
+import numpy as np
+from helpers import DATA, nodes_of, read_columns, read_json, reference_table
+from random_tables import random_problem
+
+import penjing
+
+RECIPES = ["id3", "c45", "cart", "j48", "rpart", "auto"]
+MISSING = ["learned", "surrogate", "fractional"]
+HOSTILE = [
+    "it's",
+    'pipe 3"',
+    "'); DROP TABLE rows; --",
+    "back\\slash\\",
+    "two\nlines\r\n\tand a tab",
+    "select",
+    "色泽",
+    "`tick` [square] {0} %s ? :name $1",
+    '"""; raise SystemExit #',
+    "<a b='&amp;'>]]>",
+    "*/ a.b /*",
+    " padded ",
+    "😀",
+]
+
+
+def beside(value):
+    """A threshold, and the nearest value on either side."""
+    if isinstance(value, float):
+        return [math.nextafter(value, -math.inf), value, math.nextafter(value, math.inf)]
+    if isinstance(value, time):
+        return [moment.time() for moment in beside(datetime.combine(date(2000, 1, 1), value))]
+    step = timedelta(microseconds=1) if isinstance(value, datetime) else timedelta(days=1)
+    return [value - step, value, value + step]
+
+
+def probing(tree, columns, seed=0):
+    """The rows; the same with blanked and odd cells; and rows that reach each cut with a value on or beside it."""
+    rng = np.random.default_rng(seed)
+    rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    odd = {}
+    for name, cells in columns.items():
+        sample = next((cell for cell in cells if cell is not None), None)
+        if isinstance(sample, str):
+            odd[name] = [None, "", "NA", " ? ", "never seen", f"  {sample.strip()} ", sample.upper()]
+        else:
+            odd[name] = [None, None, math.nan, math.inf, -math.inf] if isinstance(sample, float) else [None]
+
+    def spoiled(row, share):
+        return {n: odd[n][rng.integers(len(odd[n]))] if rng.random() < share else cell for n, cell in row.items()}
+
+    added = [spoiled(rows[rng.integers(len(rows))], share) for share in (0.15, 0.3, 0.6, 1) for _ in range(25)]
+    example = dict(zip(tree.apply(columns).tolist(), rows, strict=True))
+    for node in reversed(nodes_of(tree)):
+        reached = [example[child.id] for child in node.children if child.id in example]
+        if reached:
+            example[node.id] = reached[0]
+            if node.threshold is not None:
+                added += [reached[0] | {node.column: value} for value in beside(node.threshold)]
+    return {name: [row[name] for row in (*rows, *added, dict.fromkeys(columns))] for name in columns}
+
+
+def fitted(columns, target, **options):
+    tree = penjing.fit(columns, target, **options)
+    return tree, probing(tree, columns)
+
+
+@cache
+def reference(name, algorithm):
+    path, target, declared = reference_table(name)
+    tree = penjing.fit(path, target, algorithm=algorithm, **declared)
+    cells = read_columns(path)
+    kinds = {column: str if column in declared["levels"] else float for column in declared["features"]}
+    return tree, probing(tree, {n: [cell and kind(cell) for cell in cells[n]] for n, kind in kinds.items()})
+
+
+@cache
+def random(seed):
+    problem = random_problem(seed, ("multiway", "one_vs_rest", "subset"), MISSING)
+    rng, options = np.random.default_rng(seed), {}
+    if not problem.regression and rng.random() < 0.4:
+        classes = problem.options["classes"]
+        options["costs"] = {a: {b: int(rng.integers(1, 5)) for b in classes if b != a} for a in classes}
+    if rng.random() < 0.3:
+        options["ordered"] = {name: levels for name, levels in problem.levels.items() if levels}
+    if problem.options["missing"] == "surrogate" and problem.options["categorical_splits"] == "multiway":
+        options["categorical_splits"] = "subset"
+    tree = problem.fit(**options)
+    return tree, probing(tree, {name: problem.new_rows[name] + cells for name, cells in problem.columns.items()}, seed)
+
+
+def _noise(pools, classes, missing, **options):
+    """A tree that needs every column, because its target is random."""
+    rng = np.random.default_rng(1)
+    columns = {name: [[*pool, None][i] for i in rng.integers(len(pool) + 1, size=60)] for name, pool in pools.items()}
+    target = [classes[i] for i in rng.integers(len(classes), size=60)]
+    return fitted(columns, target, algorithm="cart", missing=missing, task="classification", **options)
+
+
+def _hostile(missing):
+    # Each column decides one row.
+    columns = {name: [float(i == j) for i in range(2 * len(HOSTILE))] for j, name in enumerate(HOSTILE)}
+    columns["levels"] = ["plain"] * len(HOSTILE) + HOSTILE
+    return fitted(columns, HOSTILE + HOSTILE[::-1], algorithm="cart", missing=missing)
+
+
+def _moments(missing):
+    start = datetime(1969, 12, 31, 23, 59, 59, 999_700)
+    pools = {
+        "day": [date(1969, 12, 20) + timedelta(days=3 * k) for k in range(9)],
+        "moment": [start + timedelta(seconds=k**5, microseconds=101 * k) for k in range(9)],
+        "clock": [time(2 * k, 7 * k, k, 1001 * k) for k in range(1, 8)],
+    }
+    return _noise(pools, [date(2020, 1, 1), date(2021, 5, 14)], missing)
+
+
+def _typed_levels(missing):
+    pools = {
+        "flag": [True, False],
+        "code": [4, 6, 8],
+        "size": [0.1, 2.5],
+        "launch": [date(2020, 1, 1), date(2021, 5, 14)],
+    }
+    return _noise(pools, [True, False], missing, categorical=list(pools))
+
+
+def _own_blanks(missing):
+    pools = {"age": [-999.0, 1.0, 2.0, 3.0], "city": ["unknown", "Oslo", "Lima", "NA"]}
+    return _noise(pools, [3, 20, 100], missing, missing_values=[-999, "unknown"])
+
+
+def _any_case(missing):
+    return _noise({"city": ["Oslo", "oslo", "LIMA", "na"], "x": [1.0, 2.0]}, [0.1, 2.5], missing, ignore_case=True)
+
+
+def _extreme_numbers(missing):
+    rng = np.random.default_rng(2)
+    x = (rng.normal(size=40) * 10.0 ** rng.integers(-300, 300, 40)).tolist() + rng.random(20).tolist()
+    x += [math.nextafter(value, math.inf) for value in x]
+    return fitted(
+        {"x": x}, rng.normal(size=120) * 10.0 ** rng.integers(-30, 30, 120), algorithm="cart", missing=missing
+    )
+
+
+def _named_like_outputs(missing):
+    return _noise({"leaf": [1.0, 2.0, 3.0], "prediction": ["u", "v"], "row": [1.0, 2.0]}, ["a", "b"], missing)
+
+
+def _one_leaf(missing):
+    return fitted({"x": [1.0, 1.0, 1.0]}, ["a", "b", "b"], algorithm="cart", missing=missing)
+
+
+SPECIAL = {
+    make.__name__[1:]: cache(make)
+    for make in (
+        _hostile,
+        _moments,
+        _typed_levels,
+        _own_blanks,
+        _any_case,
+        _extreme_numbers,
+        _named_like_outputs,
+        _one_leaf,
+    )
+}
+
+
+@cache
+def chain(depth, missing):
+    x = [float(i) for i in range(depth + 1)]
+    tree = penjing.fit({"x": x}, ["ab"[i % 2] for i in range(depth + 1)], algorithm="cart", missing=missing)
+    assert tree.depth == depth
+    return tree, {"x": [*x[:: depth // 7], x[-2], x[-1], 0.5, None]}
+
+
+HARD = {case["id"]: case for case in read_json(DATA / "cases" / "hard-inputs.json") if "error" not in case["expect"]}
+
+
+@cache
+def hard(name):
+    case = HARD[name]
+
+    def typed(columns):
+        return {n: [float(cell) for cell in cells] if "dtypes" in case else cells for n, cells in columns.items()}
+
+    options = {"task": case["task"], "sample_weight": case.get("sample_weight"), **case.get("params", {})}
+    return penjing.fit(typed(case["X"]), case["y"], algorithm="cart", **options), typed(case["predict_on"])
