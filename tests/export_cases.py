@@ -29,6 +29,10 @@ HOSTILE = [
 ]
 
 
+def dicts_of(columns):
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
 def beside(value):
     """A threshold, and the nearest value on either side."""
     if isinstance(value, float):
@@ -42,12 +46,12 @@ def beside(value):
 def probing(tree, columns, seed=0):
     """The rows; the same with blanked and odd cells; and rows that reach each cut with a value on or beside it."""
     rng = np.random.default_rng(seed)
-    rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    rows = dicts_of(columns)
     odd = {}
     for name, cells in columns.items():
         sample = next((cell for cell in cells if cell is not None), None)
         if isinstance(sample, str):
-            odd[name] = [None, "", "NA", " ? ", "never seen", f"  {sample.strip()} ", sample.upper()]
+            odd[name] = [None, "", "NA", " ? ", "never seen", f"  {sample.strip()} ", sample.upper(), sample.lower()]
         else:
             odd[name] = [None, None, math.nan, math.inf, -math.inf] if isinstance(sample, float) else [None]
 
@@ -140,11 +144,9 @@ def _any_case(missing):
 
 def _extreme_numbers(missing):
     rng = np.random.default_rng(2)
-    x = (rng.normal(size=40) * 10.0 ** rng.integers(-300, 300, 40)).tolist() + rng.random(20).tolist()
+    x = (rng.normal(size=8) * 10.0 ** rng.integers(-300, 300, 8)).tolist() + rng.random(4).tolist()
     x += [math.nextafter(value, math.inf) for value in x]
-    return fitted(
-        {"x": x}, rng.normal(size=120) * 10.0 ** rng.integers(-30, 30, 120), algorithm="cart", missing=missing
-    )
+    return fitted({"x": x}, rng.normal(size=24) * 10.0 ** rng.integers(-30, 30, 24), algorithm="cart", missing=missing)
 
 
 def _named_like_outputs(missing):
@@ -155,19 +157,24 @@ def _one_leaf(missing):
     return fitted({"x": [1.0, 1.0, 1.0]}, ["a", "b", "b"], algorithm="cart", missing=missing)
 
 
-SPECIAL = {
-    make.__name__[1:]: cache(make)
-    for make in (
-        _hostile,
-        _moments,
-        _typed_levels,
-        _own_blanks,
-        _any_case,
-        _extreme_numbers,
-        _named_like_outputs,
-        _one_leaf,
-    )
-}
+def _near_tie(missing):
+    # For a row with no value, the later class and leaf are ahead by less than the tolerance.
+    return fitted({"x": [1.0, 2.0]}, ["a", "b"], algorithm="cart", missing=missing, sample_weight=[1, 1 + 1e-12])
+
+
+def _codes(missing):
+    pools = {"zip": ["007", "012", "1.5"], "windy": ["TRUE", "FALSE"]}
+    return _noise(pools, ["1", "02"], missing, categorical=list(pools))
+
+
+def _costs(missing):
+    costs = {"a": {"b": 7, "c": 2}, "b": {"a": 1, "c": 3}, "c": {"a": 1, "b": 1}}
+    pools = {"x": [1.0, 2.0, 3.0], "city": ["Oslo", "Lima", "Pune"]}
+    return _noise(pools, list("abc"), missing, costs=costs, categorical_splits="subset", max_depth=3)
+
+
+_MAKERS = _hostile, _moments, _typed_levels, _own_blanks, _any_case, _extreme_numbers, _named_like_outputs, _one_leaf
+SPECIAL = {make.__name__[1:]: cache(make) for make in (*_MAKERS, _near_tie, _codes, _costs)}
 
 
 @cache

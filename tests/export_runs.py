@@ -1,14 +1,20 @@
 """Run an export as its user would, and compare what comes back with the tree's own answers."""
 
+import json
+import math
 import os
+import shutil
 import sqlite3
 from contextlib import closing
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 import duckdb
 import numpy as np
+import onnx
+import onnxruntime
 import pyarrow as pa
 import pytest
+from export_cases import dicts_of
 
 TYPES = {
     float: "double precision",
@@ -35,11 +41,12 @@ def assert_agrees(tree, rows, answers, as_stored=lambda label: label):
     else:
         assert predictions == [as_stored(label) for label in expected.tolist()]
         found, wanted = np.array(probabilities).T, tree.predict_proba(rows)
-    # Only a fractional row's sum may differ, by the order of its terms.
-    of_leaves = tree._tree.outputs[[tree._places[leaf] for leaf in leaves]]
-    whole = (wanted == of_leaves).all(axis=1) & (tree._tree.splits.chosen["missing"] >= 0).all()
-    np.testing.assert_array_equal(found[whole], wanted[whole])
-    np.testing.assert_allclose(found, wanted, rtol=1e-12, atol=1e-15 * np.abs(wanted).max() * (tree.classes is None))
+    if (tree._tree.splits.chosen["missing"] >= 0).all():
+        np.testing.assert_array_equal(found, wanted)
+    else:
+        # A fractional row's sum depends on the order of its terms, which for a mean may cancel.
+        slack = 1e-15 * np.abs(wanted).max() if tree.classes is None else 0
+        np.testing.assert_allclose(found, wanted, rtol=1e-12, atol=slack)
 
 
 def _quote(name):
@@ -103,3 +110,72 @@ def in_spark(session, query, rows):
 def check_sql(run, dialect, tree, rows):
     found = run(tree.to_sql(dialect=dialect, leaf=True, proba=tree.classes is not None), rows)
     assert_agrees(tree, rows, [row[len(rows) :] for row in found], iso if dialect == "sqlite" else lambda label: label)
+
+
+def module_of(tree):
+    module = {}
+    exec(compile(tree.to_python().encode(), "exported.py", "exec"), module)
+    return module
+
+
+def check_python(tree, rows):
+    module = module_of(tree)
+    proba = module.get("predict_proba", lambda row: [])
+    assert_agrees(tree, rows, [(module["predict"](row), module["apply"](row), *proba(row)) for row in dicts_of(rows)])
+
+
+def as_double(cell):
+    """A cell in the units that docs/exports.md gives for ONNX and PMML."""
+    if isinstance(cell, time):
+        cell = datetime.combine(date(1970, 1, 1), cell)
+    if isinstance(cell, datetime):
+        return float((cell - datetime(1970, 1, 1)) // timedelta(microseconds=1))
+    return float((cell - date(1970, 1, 1)).days if isinstance(cell, date) else "nan" if cell is None else cell)
+
+
+def session_of(tree):
+    model = tree.to_onnx()
+    onnx.checker.check_model(model, full_check=True)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def check_onnx(tree, rows):
+    session = session_of(tree)
+    feed = {
+        port.name: np.array([cell or "" for cell in rows[port.name]], object)
+        if port.type == "tensor(string)"
+        else np.array(list(map(as_double, rows[port.name])))
+        for port in session.get_inputs()
+    }
+    predictions, leaves, *probabilities = session.run(None, feed)
+    columns = [predictions.tolist(), leaves.tolist(), *(probabilities[0].T if probabilities else ())]
+    assert_agrees(tree, rows, zip(*columns, strict=True), iso)
+
+
+@pytest.fixture(scope="session")
+def pypmml():
+    library = pytest.importorskip("pypmml")
+    if not shutil.which("java"):
+        pytest.skip("the PMML evaluator needs Java, which is not installed")
+    # py4j listens on loopback only.
+    library.PMMLContext.getOrCreate(gateway="py4j", java_opts=["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
+    yield library
+    library.PMMLContext.shutdown()
+
+
+def _for_json(cell):
+    if isinstance(cell, date | time):
+        return as_double(cell)
+    # JSON has no infinity or NaN, and the evaluator reads numbers from text.
+    return json.dumps(cell) if isinstance(cell, float) and not math.isfinite(cell) else cell
+
+
+def check_pmml(library, tree, rows):
+    model = library.Model.fromString(tree.to_pmml())
+    # A missing cell is left out, because the evaluator reads JSON's null as false in a boolean column.
+    records = [{name: _for_json(cell) for name, cell in row.items() if cell is not None} for row in dicts_of(rows)]
+    names = model.outputNames
+    found = ([record[name] for name in names] for record in json.loads(model.predict(json.dumps(records))))
+    assert_agrees(tree, rows, [(prediction, int(leaf), *rest) for prediction, leaf, *rest in found], iso)

@@ -14,8 +14,8 @@ from penjing.errors import Error, quoted, suggestion
 from penjing.export.inputs import Holds, encoded
 from penjing.tree.schema import Column, Label, text_of
 
-# SQLGlot reads these, but they are not SQL that a database runs.
-_NOT_SQL = {"dax", "prql", "tableau"}
+# SQLGlot also reads three languages that are not SQL.
+DIALECTS = sorted(set(DIALECT_MODULE_NAMES) - {"dax", "prql", "tableau"})
 _NAN_IS_LARGEST = {"databricks", "hive", "materialize", "redshift", "risingwave", "snowflake", "spark2"}
 _MOMENT_TYPES = {"date": "DATE", "datetime": "TIMESTAMP", "time": "TIME"}
 
@@ -35,18 +35,13 @@ class Dialect:
         """A SQLGlot expression in this dialect."""
         return self._generator.generate(expression)
 
-    def _checked(self, text: str) -> str:
-        if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in text):
-            raise Error(f"SQL cannot hold {quoted(text)}, which has a NUL or half a character. Clean it and fit again.")
-        return text
-
     def identifier(self, name: str) -> str:
         """A quoted name."""
-        return self.write(exp.to_identifier(self._checked(name), quoted=True))
+        return self.write(exp.to_identifier(name, quoted=True))
 
     def text(self, text: str) -> str:
         """A text literal."""
-        return self.write(exp.Literal.string(self._checked(text)))
+        return self.write(exp.Literal.string(text))
 
     def cast(self, value: str, kind: str) -> str:
         """A value as one of SQLGlot's types."""
@@ -72,6 +67,11 @@ class Dialect:
         if isinstance(value, date | time):
             return self.moment(_iso(value, kind), kind)
         return self.number(value) if isinstance(value, float) else self.write(exp.convert(value))
+
+    def code(self, text: str) -> str | None:
+        """A literal that equals a column of numbers where it holds what this text spells."""
+        # Not a fraction, which DuckDB would round to compare with whole numbers.
+        return self.text(text) if text.lstrip("-").isdigit() else None
 
     def moment(self, iso: str, kind: Holds) -> str:
         """A date, datetime or time."""
@@ -163,7 +163,7 @@ class _SQLite(Dialect):
 
     def identifier(self, name: str) -> str:
         # In double quotes, the name of a column that is not there would be taken for text.
-        return exp.to_identifier(self._checked(name), quoted=True).sql("mysql")
+        return exp.to_identifier(name, quoted=True).sql("mysql")
 
     def number(self, value: float) -> str:
         if math.isinf(value):
@@ -180,6 +180,9 @@ class _SQLite(Dialect):
             + (" * " if exponent > 53 else " / ").join([self.cast(str(int(mantissa * 2**53)), "DOUBLE"), *powers])
             + ")"
         )
+
+    def code(self, text: str) -> str | None:
+        return {"false": "0", "true": "1"}.get(text.lower()) or super().code(text)
 
     def moment(self, iso: str, kind: Holds) -> str:
         return self.text(iso)
@@ -202,8 +205,7 @@ _TESTED = {"duckdb": _DuckDB, "postgres": _Postgres, "spark": _Spark, "sqlite": 
 
 def dialect_named(name: object) -> Dialect:
     """The dialect that SQLGlot calls so."""
-    known = sorted(set(DIALECT_MODULE_NAMES) - _NOT_SQL)
     lowered = str(name).lower().replace("postgresql", "postgres")
-    if lowered not in known:
-        raise Error(f"There is no SQL dialect {quoted(name)}. {suggestion(name, dict.fromkeys([*_TESTED, *known]))}")
+    if lowered not in DIALECTS:
+        raise Error(f"There is no SQL dialect {quoted(name)}. {suggestion(name, dict.fromkeys([*_TESTED, *DIALECTS]))}")
     return _TESTED.get("spark" if lowered == "databricks" else lowered, Dialect)(lowered)

@@ -1,5 +1,6 @@
 """What `predict` does to a cell before any condition sees it, which every format must do too."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -8,8 +9,9 @@ from itertools import chain, count
 from typing import Literal
 
 from penjing.errors import Error, quoted
-from penjing.tables.cells import MARKERS, Blanks
+from penjing.tables.cells import EXACT_INTEGERS, MARKERS, Blanks
 from penjing.tree.schema import Column, Label, Schema, encode_moment, text_of
+from penjing.tree.tree import Tree
 
 Holds = Literal["text", "number", "boolean", "date", "datetime", "time"]
 
@@ -20,6 +22,16 @@ _HOLDS: dict[type, Holds] = {
     date: "date",
     datetime: "datetime",
     time: "time",
+}
+
+# What the formats that take only text and doubles expect.
+UNITS: dict[Holds, str] = {
+    "text": "text",
+    "number": "a number",
+    "boolean": "1 for true and 0 for false",
+    "date": "days since 1970",
+    "datetime": "microseconds since 1970 in UTC",
+    "time": "microseconds since midnight",
 }
 
 
@@ -77,6 +89,24 @@ class Input:
         """Whether case is ignored."""
         return self.schema.ignore_case and self.holds == "text"
 
+    def spellings(self, level: Label) -> list[str]:
+        """The texts that stand for a level of a text column, once it is read."""
+        text = text_of(level)
+        if self.folded:
+            return [text.lower()]
+        if text.lower() in ("true", "false") and sum(other.lower() == text.lower() for other in self.texts) == 1:
+            return list(dict.fromkeys([text, text.lower(), text.title(), text.upper()]))
+        return [text]
+
+    def check_levels_fit_doubles(self, where: str) -> None:
+        """Refuse whole-number levels that a format which takes them as doubles would confuse."""
+        for level in self.column.levels:
+            if isinstance(level, int) and abs(level) >= EXACT_INTEGERS:
+                raise Error(
+                    f"{where} takes {quoted(self.column.name)} as doubles, which cannot tell its level {quoted(level)} "
+                    "from the next whole number. Make the column text, and fit again."
+                )
+
     def check_lower_case_suffices(self, where: str, ascii_only: bool = False) -> None:
         """Refuse levels whose case a format that can only lower it would not ignore as `predict` does."""
         seen: set[str] = set()
@@ -93,6 +123,20 @@ class Input:
 def inputs_of(schema: Schema, positions: Iterable[int]) -> dict[str, Input]:
     """Some of the columns, by name."""
     return {schema.columns[j].name: Input(schema.columns[j], schema) for j in positions}
+
+
+def check_texts(tree: Tree, forbidden: re.Pattern[str], where: str) -> None:
+    """Refuse a name, level or class with a character that a format cannot hold."""
+    schema = tree.schema
+    levels = (
+        level for column in (schema.target, *(schema.columns[j] for j in tree.used_columns)) for level in column.levels
+    )
+    for text in chain(schema.inputs, [schema.target.name], schema.missing_values, map(text_of, levels)):
+        if found := forbidden.search(text):
+            raise Error(
+                f"{where} cannot hold the character {quoted(found[0])} in {quoted(text)}. Take it out and fit again, "
+                "or export to Python."
+            )
 
 
 def unused_name(wanted: str, schema: Schema) -> str:

@@ -1,5 +1,7 @@
 """A tree as SQL: one CASE for the rows that reach one leaf, and a weighted sum for fractional rows."""
 
+import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from penjing.errors import Error, quoted
 from penjing.export.dialects import dialect_named
-from penjing.export.inputs import holds, inputs_of, unused_name
+from penjing.export.inputs import check_texts, holds, inputs_of, unused_name
 from penjing.export.outline import Contest, Outline
 from penjing.export.sql_conditions import SqlConditions
 from penjing.kernels.records import TOLERANCE
@@ -18,10 +20,11 @@ from penjing.tree.tree import Tree
 
 # Engines limit a function's arguments and an expression's depth, and a + b + c is as deep as it is long.
 MOST_OPERANDS = 40
-# A block's sum repeats the path to each of its terms, so a longer block is halved.
-MOST_STEPS = 8
+# A block's sum repeats the path to each of its terms, so a longer block is summed in pieces.
+MOST_STEPS, PIECES = 8, 4
 # A fractional row's heaviest leaf needs every path written out.
 MOST_PATH_STEPS = 100_000
+_NOT_SQL = re.compile("[\0\ud800-\udfff]")
 
 
 def _grouped(parts: Sequence[str], join: Callable[[Sequence[str]], str]) -> str:
@@ -46,6 +49,7 @@ class Expressions:
 
     def __init__(self, tree: Tree, dialect: str) -> None:
         self.dialect = dialect_named(dialect)
+        check_texts(tree, _NOT_SQL, "SQL")
         self._tree, self._outline = tree, Outline(tree)
         self._spell = SqlConditions(tree.schema, inputs_of(tree.schema, tree.used_columns), self.dialect).spell
 
@@ -96,6 +100,8 @@ class Expressions:
             return
         yield f"{lead}CASE"
         for node in nodes:
+            if self._tree.forced[node]:
+                yield f"{indent}  /* A person chose this split. */"
             for child in self._outline.aside(node):
                 yield from self._case(child, at_leaf, indent + "  ", f"{indent}  WHEN {self._takes(child)} THEN ")
             if (fork := self._outline.forks[node]).fallback is None:
@@ -144,11 +150,12 @@ class Expressions:
             yield from (f"{parts[c]} * {below(c)}" for c in children if counts[c] and not tree.is_leaf[c])
 
         def along(nodes: list[int]) -> list[str]:
-            path, half = [parts[node] for node in nodes[1:]], len(nodes) // 2
+            path = [parts[node] for node in nodes[1:]]
             if len(nodes) <= MOST_STEPS:
                 return [_product([*path[:step], term]) for step, node in enumerate(nodes) for term in terms(node)]
-            later = along(nodes[half:])
-            return along(nodes[:half]) + ([_product([*path[:half], _sum(later)])] if later else [])
+            size = math.ceil(len(nodes) / PIECES)
+            later = {step: along(nodes[step : step + size]) for step in range(size, len(nodes), size)}
+            return along(nodes[:size]) + [_product([*path[:step], _sum(rest)]) for step, rest in later.items() if rest]
 
         def below(start: int) -> str:
             return _sum(along([node for node in outline.block(start) if node in outline.forks and counts[node]]))
@@ -188,6 +195,10 @@ class Expressions:
         return self.dialect.let([f"{most} * {self.dialect.number(1 - TOLERANCE)}"], first_to_reach)
 
 
+def _is_name(part: object) -> bool:
+    return isinstance(part, str) and bool(part) and not _NOT_SQL.search(part)
+
+
 def to_sql(tree: Tree, table: str | Sequence[str], dialect: str, leaf: bool, proba: bool, bare: bool) -> str:
     """A SELECT of a table's columns and the tree's answers, or with `bare` only the prediction's expression."""
     sql = Expressions(tree, dialect)
@@ -196,7 +207,7 @@ def to_sql(tree: Tree, table: str | Sequence[str], dialect: str, leaf: bool, pro
             raise Error("A bare expression has one value, the prediction. Leave out `leaf` and `proba`.")
         return sql.prediction
     parts = table.split(".") if isinstance(table, str) else table
-    if not isinstance(parts, list | tuple) or not parts or not all(part and isinstance(part, str) for part in parts):
+    if not isinstance(parts, list | tuple) or not parts or not all(map(_is_name, parts)):
         raise Error(f"table must be a name such as 'loans' or 'bank.loans', or a list of parts, not {quoted(table)}.")
     added = {"prediction": sql.prediction}
     if leaf:

@@ -26,6 +26,7 @@ class _SqlColumn:
         self.source, self.dialect = source, dialect
         self.name = name = dialect.identifier(source.column.name)
         self.blanks: list[str] = []
+        self._coded = False
         if source.holds == "text":
             self._read_text(name)
             return
@@ -46,20 +47,22 @@ class _SqlColumn:
             self.value = self.cell = f"CASE WHEN {kept} THEN {text} ELSE {self.cell} END"
         if source.folded:
             self.value = f"CASE WHEN {_among(self.cell, self.blanks, negated=True)} THEN LOWER({self.cell}) END"
-        elif source.texts and all(map(_CODE.fullmatch, source.texts)):
-            # A database may hold '007' as 7, or 'TRUE' as a boolean. Left uncast, the column converts the levels.
-            self.value = name
+        self._coded = not source.folded and all(map(_CODE.fullmatch, source.texts))
 
     def _literals(self, levels: Sequence[Label]) -> list[str]:
-        folded, kind = self.source.folded, self.source.holds
-        return [self.dialect.bound(text_of(level).lower() if folded else level, kind) for level in levels]
+        if self.source.holds == "text":
+            return [self.dialect.text(text) for level in levels for text in self.source.spellings(level)]
+        return [self.dialect.bound(level, self.source.holds) for level in levels]
 
     def among(self, levels: Sequence[Label], negated: bool = False) -> str:
-        return _among(self.value, self._literals(levels), negated)
+        listed = _among(self.value, self._literals(levels), negated)
+        # A database may hold '007' as 7. Left uncast, such a column converts what it is compared with.
+        codes = [code for level in levels if self._coded and (code := self.dialect.code(text_of(level)))]
+        return f"({listed} {'AND' if negated else 'OR'} {_among(self.name, codes, negated)})" if codes else listed
 
     @property
     def _one_list_will_do(self) -> bool:
-        return self.source.holds == "text" and self.value == self.cell
+        return self.source.holds == "text" and not (self.source.folded or self._coded)
 
     def missing_or(self, levels: Sequence[Label]) -> str:
         if self._one_list_will_do:
