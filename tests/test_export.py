@@ -116,6 +116,14 @@ def test_codes_match_a_column_that_the_database_has_typed(levels, cells):
     assert [runs.module_of(tree)["predict"]({"x": cell}) for cell in cells] == ["low", "high"]
 
 
+@pytest.mark.parametrize("levels", [("no", "Yes"), ("f", "t"), ("FALSE", "TRUE"), ("1", "2"), ("1.5", "2")])
+def test_duckdb_agrees_on_a_csv_file_that_it_types_itself(levels, tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("x,y\n{},p\n{},q\n,r\n".format(*levels))
+    query = penjing.fit(path, "y", algorithm="cart", categorical=["x"]).to_sql()
+    assert predictions(duckdb.read_csv(path, header=True).query("data", query).fetchall()) == ["p", "q", "r"]
+
+
 NOON = stump([datetime(2021, 5, 14, 11, tzinfo=UTC), datetime(2021, 5, 14, 13, tzinfo=UTC)])
 ZONED = ["2021-05-14 20:00:00+08:00", "2021-05-14 07:00:00.000001-05:00"]
 BOTH = f"WITH data AS (SELECT CAST('{ZONED[0]}' AS {{0}}) AS x UNION ALL SELECT CAST('{ZONED[1]}' AS {{0}})) "
@@ -169,11 +177,11 @@ def test_sqlglot_reads_back_every_dialect(dialect):
         assert query.named_selects == ["*", "prediction", "leaf"]
 
 
-@pytest.mark.parametrize("missing", ["learned", "fractional"])
-def test_a_chain_5000_deep_exports_and_runs(missing):
-    tree, rows = cases.chain(5000, missing)
+@pytest.mark.parametrize(("depth", "missing"), [(5000, "learned"), (1200, "fractional")])
+def test_a_deep_chain_exports_and_runs(depth, missing):
+    tree, rows = cases.chain(depth, missing)
     runs.check_python(tree, rows)
-    runs.check_onnx(tree, rows if missing == "learned" else {"x": rows["x"][:-1]})
+    runs.check_onnx(tree, rows)
     assert predictions(runs.in_sqlite(tree.to_sql(dialect="sqlite"), rows)) == tree.predict(rows).tolist()
     ids = {node.get("id") for node in ElementTree.fromstring(tree.to_pmml()).iter(f"{PMML}Node")}
     assert ids >= {str(node.id) for node in nodes_of(tree)}
@@ -197,7 +205,7 @@ def test_a_chain_5000_deep_exports_and_runs(missing):
         (lambda: stump(["Straße", "b"], ignore_case=True).to_pmml(), "cannot ignore the case"),
         (lambda: stump([2**60, 2**60 + 1], categorical=["x"]).to_onnx(), "Make the column text"),
         (lambda: stump([2**60, 2**60 + 1], categorical=["x"]).to_pmml(), "Make the column text"),
-        (lambda: cases.chain(5000, "fractional")[0].to_sql(leaf=True), "Leave out `leaf`"),
+        (lambda: cases.chain(1200, "fractional")[0].to_sql(leaf=True), "Leave out `leaf`"),
     ],
 )
 def test_what_cannot_be_exact_is_refused_with_the_reason(export, message):

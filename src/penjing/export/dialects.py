@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from datetime import date, time
+from datetime import UTC, date, datetime, time
 from fractions import Fraction
 from typing import Any
 
@@ -11,12 +11,13 @@ from sqlglot.dialects import DIALECT_MODULE_NAMES
 from sqlglot.dialects.dialect import Dialect as Glot
 
 from penjing.errors import Error, quoted, suggestion
-from penjing.export.inputs import Holds, encoded
-from penjing.tree.schema import Column, Label, text_of
+from penjing.export.inputs import Holds
+from penjing.tree.schema import Label, text_of
 
 # SQLGlot also reads three languages that are not SQL.
 DIALECTS = sorted(set(DIALECT_MODULE_NAMES) - {"dax", "prql", "tableau"})
-_NAN_IS_LARGEST = {"databricks", "hive", "materialize", "redshift", "risingwave", "snowflake", "spark2"}
+_LIKE_POSTGRES = {"duckdb", "materialize", "postgres", "redshift", "risingwave", "snowflake"}
+_NAN_IS_LARGEST = _LIKE_POSTGRES | {"databricks", "hive", "spark", "spark2"}
 _MOMENT_TYPES = {"date": "DATE", "datetime": "TIMESTAMP", "time": "TIME"}
 
 
@@ -25,11 +26,12 @@ class Dialect:
 
     ignores_case_of_names = False
     lowers_only_ascii = False
+    _fence = ""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self._generator = Glot.get_or_raise(name).generator()
-        self.nan_is_largest = name in _NAN_IS_LARGEST or name in ("duckdb", "postgres", "spark")
+        self.nan_is_largest = name in _NAN_IS_LARGEST
 
     def write(self, expression: Any) -> str:
         """A SQLGlot expression in this dialect."""
@@ -65,11 +67,11 @@ class Dialect:
         if kind == "text":
             return self.text(text_of(value))
         if isinstance(value, date | time):
-            return self.moment(_iso(value, kind), kind)
+            return self.moment(_iso(value), kind)
         return self.number(value) if isinstance(value, float) else self.write(exp.convert(value))
 
     def code(self, text: str) -> str | None:
-        """A literal that equals a column of numbers where it holds what this text spells."""
+        """A literal that equals a column of numbers or booleans where it holds what this text spells."""
         # Not a fraction, which DuckDB would round to compare with whole numbers.
         return self.text(text) if text.lstrip("-").isdigit() else None
 
@@ -91,15 +93,14 @@ class Dialect:
         columns = ",\n".join(f"{value} AS {name}" for value, name in zip(values, names, strict=True))
         return f"(SELECT {body(names)}\nFROM (SELECT\n{columns}{self._fence}) penjing_blend)"
 
-    _fence = ""
 
-
-def _iso(value: date | time, kind: Holds) -> str:
+def _iso(value: date | time) -> str:
     """A moment in UTC, with every digit."""
-    moment: Any = Column("", kind).decode(encoded(value, kind)) if getattr(value, "tzinfo", None) else value  # type: ignore[arg-type]
-    if kind == "date":
-        return moment.isoformat()
-    return moment.isoformat(timespec="microseconds").replace("T", " ")
+    if isinstance(value, datetime) and value.tzinfo:
+        value = value.astimezone(UTC)
+    if isinstance(value, datetime | time):
+        return value.replace(tzinfo=None).isoformat(timespec="microseconds").replace("T", " ")
+    return value.isoformat()
 
 
 class _Zoned(Dialect):
@@ -108,7 +109,7 @@ class _Zoned(Dialect):
     def bound(self, value: Label, kind: Holds) -> str:
         # An untyped literal takes its column's type, so neither kind of column is moved by the session's zone.
         if kind == "datetime" and isinstance(value, date):
-            return self.text(_iso(value, kind) + "+00:00")
+            return self.text(_iso(value) + "+00:00")
         return super().bound(value, kind)
 
     def value(self, name: str, kind: Holds) -> str:
@@ -117,6 +118,10 @@ class _Zoned(Dialect):
 
 class _DuckDB(Dialect):
     ignores_case_of_names = True
+
+    def code(self, text: str) -> str | None:
+        # Its CSV reader takes these for booleans.
+        return self.text(text) if text.lower() in ("yes", "no", "t", "f") else super().code(text)
 
     def value(self, name: str, kind: Holds) -> str:
         # Whatever the column's unit or zone, this is UTC in microseconds.
@@ -175,11 +180,8 @@ class _SQLite(Dialect):
         mantissa, exponent = math.frexp(value)
         whole, rest = divmod(abs(exponent - 53), 62)
         powers = [str(2**62)] * whole + [str(2**rest)]
-        return (
-            "("
-            + (" * " if exponent > 53 else " / ").join([self.cast(str(int(mantissa * 2**53)), "DOUBLE"), *powers])
-            + ")"
-        )
+        operator = " * " if exponent > 53 else " / "
+        return f"({operator.join([self.cast(str(int(mantissa * 2**53)), 'DOUBLE'), *powers])})"
 
     def code(self, text: str) -> str | None:
         return {"false": "0", "true": "1"}.get(text.lower()) or super().code(text)

@@ -10,7 +10,7 @@ from penjing.tables.levels import case_variants
 from penjing.tree.conditions import And, Condition, Interval, IsMissing, Not, OneOf, Or
 from penjing.tree.schema import Label, Schema, text_of
 
-_CODE = re.compile(r"true|false|-?[0-9]+(\.[0-9]+)?", re.IGNORECASE)
+_CODE = re.compile(r"true|false|yes|no|t|f|-?[0-9]+(\.[0-9]+)?", re.IGNORECASE)
 
 
 def _among(value: str, literals: Sequence[str], negated: bool = False) -> str:
