@@ -51,7 +51,17 @@ def probing(tree, columns, seed=0):
     for name, cells in columns.items():
         sample = next((cell for cell in cells if cell is not None), None)
         if isinstance(sample, str):
-            odd[name] = [None, "", "NA", " ? ", "never seen", f"  {sample.strip()} ", sample.upper(), sample.lower()]
+            odd[name] = [
+                None,
+                "",
+                "NA",
+                " ? ",
+                "never seen",
+                f"  {sample.strip()} ",
+                sample.upper(),
+                sample.lower(),
+                f"{sample}.0",
+            ]
         else:
             odd[name] = [None, None, math.nan, math.inf, -math.inf] if isinstance(sample, float) else [None]
 

@@ -10,6 +10,7 @@ from typing import Literal
 
 from penjing.errors import Error, quoted
 from penjing.tables.cells import EXACT_INTEGERS, MARKERS, Blanks
+from penjing.tables.levels import Matcher
 from penjing.tree.schema import Column, Label, Schema, encode_moment, text_of
 from penjing.tree.tree import Tree
 
@@ -89,14 +90,15 @@ class Input:
         """Whether case is ignored."""
         return self.schema.ignore_case and self.holds == "text"
 
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.column.levels, self.schema.ignore_case)
+
     def spellings(self, level: Label) -> list[str]:
-        """The texts that stand for a level of a text column, once it is read."""
-        text = text_of(level)
-        if self.folded:
-            return [text.lower()]
-        if text.lower() in ("true", "false") and sum(other.lower() == text.lower() for other in self.texts) == 1:
-            return list(dict.fromkeys([text, text.lower(), text.title(), text.upper()]))
-        return [text]
+        """The texts that stand for a level of a text column, once it is read. `predict`'s own matcher decides."""
+        text, code = text_of(level), self._matcher.code
+        likely = text, text.lower(), text.title(), text.upper(), f"{text}.0"
+        return list(dict.fromkeys(t.lower() if self.folded else t for t in likely if code(t) == code(text)))
 
     def check_levels_fit_doubles(self, where: str) -> None:
         """Refuse whole-number levels that a format which takes them as doubles would confuse."""

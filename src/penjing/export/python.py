@@ -9,7 +9,7 @@ from penjing.export import python_parts as parts
 from penjing.export.inputs import Input, inputs_of
 from penjing.export.outline import Contest, Outline
 from penjing.kernels.records import TOLERANCE
-from penjing.tables.cells import BLANKS_AMONG_NUMBERS, MARKERS, Blanks
+from penjing.tables.cells import MARKERS, Blanks
 from penjing.tree.conditions import And, Condition, Interval, IsMissing, Not, OneOf, Or
 from penjing.tree.schema import Column
 from penjing.tree.tree import Tree
@@ -134,8 +134,6 @@ def _tables(tree: Tree, fractional: bool, inputs: list[Input]) -> Iterator[str]:
             yield f"# Minus the expected cost of predicting each class.\n{scores}"
         yield f"TIE_FACTOR, TIE_SLACK = {contest.factor!r}, {contest.slack!r}"
     yield f"BLANKS = {_literal(sorted({*MARKERS, *schema.missing_values}) + Blanks(schema.missing_values).numbers)}"
-    if any(source.column.kind != "category" for source in inputs):
-        yield f"BLANKS_AMONG_NUMBERS = {sorted(BLANKS_AMONG_NUMBERS)}"
     if categories := [source for source in inputs if source.column.kind == "category"]:
         yield f"IGNORE_CASE = {schema.ignore_case}\nLEVELS = {{"
         for source in categories:

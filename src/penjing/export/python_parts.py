@@ -77,9 +77,7 @@ def _absent(cell):
 
 _BLANK = """\
 def _blank(cell):
-    if isinstance(cell, str):
-        return cell.strip() in BLANKS or cell.strip().lower() in BLANKS_AMONG_NUMBERS
-    return _absent(cell)"""
+    return cell.strip() in BLANKS if isinstance(cell, str) else _absent(cell)"""
 
 _NUMBER = """\
 def _number(cell):
@@ -113,7 +111,7 @@ def _category(cell, levels):
         return alike[-1] if alike else text
     # A table may have turned '007' into 7, or True into 'TRUE'. But '7' is not '007'.
     alike = [level for name, level in levels.items() if _spelled(name) == number]
-    both_text = isinstance(cell, str) and any(isinstance(level, str) for level in alike)
+    both_text = isinstance(cell, str) and any(isinstance(level, str) and text != level + ".0" for level in alike)
     return alike[0] if len(alike) == 1 and (isinstance(number, bool) or not both_text) else text
 
 
