@@ -23,7 +23,7 @@ demo: setup
 	$(BIN)/penjing compare penguins
 
 test: setup
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
 # The same tests, on a copy of the package whose kernels check every index.
 test-checked: setup

@@ -13,6 +13,7 @@ from penjing.comparing import compare, cross_validate
 from penjing.decision_tree import DecisionTree, Node, load
 from penjing.errors import DataWarning, Error
 from penjing.fitting import fit
+from penjing.importing import from_sklearn
 from penjing.stepping import steps
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ __all__ = [
     "datasets",
     "fit",
     "formulas",
+    "from_sklearn",
     "load",
     "plot",
     "steps",

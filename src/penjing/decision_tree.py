@@ -1,6 +1,7 @@
 """What users hold: a fitted tree and its nodes."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -304,6 +305,42 @@ class DecisionTree:
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
+
+    def to_sql(
+        self,
+        table: str | Sequence[str] = "data",
+        dialect: str = "duckdb",
+        *,
+        leaf: bool = False,
+        proba: bool = False,
+        bare: bool = False,
+    ) -> str:
+        """A SELECT of the table's columns and `prediction`; with `leaf` and `proba`, the leaf's id and probabilities.
+
+        `bare` gives only the prediction's expression. `dialect` is 'duckdb', 'sqlite', 'postgres', 'spark', or another
+        of SQLGlot's.
+        """
+        from penjing.export import sql
+
+        return sql.to_sql(self._tree, table, dialect, leaf, proba, bare)
+
+    def to_python(self) -> str:
+        """The source of a module with no dependencies, whose `predict`, `predict_proba` and `apply` take a dict."""
+        from penjing.export import python
+
+        return python.to_python(self._tree)
+
+    def to_onnx(self) -> bytes:
+        """An ONNX model with one input per column, for `onnxruntime.InferenceSession`. It needs the `onnx` extra."""
+        from penjing.export import onnx_model
+
+        return onnx_model.to_onnx(self._tree)
+
+    def to_pmml(self) -> str:
+        """A PMML 4.4 TreeModel, with the outputs `prediction`, `leaf` and each class's probability."""
+        from penjing.export import pmml
+
+        return pmml.to_pmml(self._tree)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree as JSON, for `penjing.load`."""

@@ -16,6 +16,10 @@ FORMATS = {
     ".png": "to_png",
     ".dot": "to_dot",
     ".html": "to_html",
+    ".sql": "to_sql",
+    ".py": "to_python",
+    ".onnx": "to_onnx",
+    ".pmml": "to_pmml",
 }
 
 
