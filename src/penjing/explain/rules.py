@@ -105,7 +105,7 @@ def _regrouped(tree: Tree) -> Tree:
     """The tree with the levels of each multiway split sharing a branch where their leaves agree."""
     rules, levels = side_by_side(tree.splits.rules), [tree.splits.levels]
     first_child, split_of, sums, ids = tree.first_child.copy(), tree.split_of.copy(), tree.sums.copy(), tree.ids.copy()
-    n_levels = len(levels[0])
+    n_levels, estimates = len(levels[0]), None if tree.estimates is None else tree.estimates.copy()
     for node in np.flatnonzero((tree.n_children > 2) & ~tree.forced).tolist():
         children, split = np.array(tree.children(node)), rules[tree.split_of[node], 0]
         groups: dict[int, int] = {}
@@ -128,7 +128,9 @@ def _regrouped(tree: Tree) -> Tree:
         # Each group's first child stands for it, at the front of the siblings' places.
         firsts, front = children[np.unique(group_of, return_index=True)[1]], children[: len(groups)]
         first_child[front], split_of[front], ids[front] = first_child[firsts], split_of[firsts], ids[firsts]
+        if estimates is not None:
+            estimates[front] = estimates[firsts]
         sums[front] = 0
         np.add.at(sums, front[group_of], tree.sums[children])
     splits = Splits(rules, tree.splits.rivals, np.concatenate(levels))
-    return replace(tree, splits=splits, ids=ids).relinked(first_child, split_of, sums)
+    return replace(tree, splits=splits, ids=ids, estimates=estimates).relinked(first_child, split_of, sums)

@@ -12,6 +12,9 @@ from penjing.tree.schema import Schema
 
 Mask = NDArray[np.bool_]
 NO_SCORE = -1.0
+# So many levels offer about as much luck as a numeric column's thresholds do.
+FREE_LEVELS = 6
+UNPAID = 1e-3
 
 
 def least_weight_to_split(recipe: Recipe, lightest_row: float) -> float:
@@ -59,8 +62,21 @@ def rank(scores: Floats, ties: Floats, places: int) -> Indices:
     return ranking
 
 
+def spare_levels(schema: Schema, recipe: Recipe) -> Floats | None:
+    """For each column whose levels may be grouped in any way, those that it is charged for; None if there are none."""
+    if not recipe.manner.level_charge or recipe.categorical_splits != "subset":
+        return None
+    spare = np.array([0 if column.ordered else max(0, len(column.levels) - FREE_LEVELS) for column in schema.columns])
+    return spare * recipe.manner.level_charge * recipe.manner.one_row if spare.any() else None
+
+
+def chance_gains(nodes: Nodes, spare: Floats) -> Floats:
+    """About what grouping the levels gains even if they say nothing: one row's part of the impurity for each."""
+    return nodes.impurity[:, None] * (spare / nodes.weight[:, None]).clip(max=1)
+
+
 def choose(
-    candidates: Candidates, ties: Floats, averaged: Mask, recipe: Recipe, places: int
+    candidates: Candidates, ties: Floats, averaged: Mask, recipe: Recipe, places: int, charges: Floats | None = None
 ) -> tuple[Indices, Indices]:
     """The nodes that have a split worth making, and every node's ranking of the columns."""
     every = np.arange(len(ties))
@@ -72,6 +88,9 @@ def choose(
         worth = eligible[every, ranking[:, 0]]
     else:
         scores = candidates.gain
+        if charges is not None:
+            # A column that cannot pay comes last, and is still better than no split.
+            scores = np.where(scores > 0, np.maximum(scores - charges, scores * UNPAID), scores)
         ranking = rank(scores, ties, places)
         worth = ranking[:, 0] >= 0
     if recipe.min_gain:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from penjing import progress
-from penjing.grow.choosing import averaged_columns, choose, least_weight_to_split, ties_at
+from penjing.grow.choosing import averaged_columns, chance_gains, choose, least_weight_to_split, spare_levels, ties_at
 from penjing.grow.ledger import Ledger
 from penjing.grow.recipes import Recipe
 from penjing.grow.source import Batch, Candidates, Division, Nodes, Source
@@ -48,6 +48,7 @@ class Grower:
 
     def __init__(self, source: Source, recipe: Recipe, trace: Trace | None = None) -> None:
         self.source, self.recipe, self.trace = source, recipe, trace
+        self.spare = spare_levels(source.schema, recipe)
 
     def tree(self) -> Tree:
         """Grow until every node is pure, cannot be split, or is stopped by the recipe."""
@@ -66,7 +67,8 @@ class Grower:
 
     def choose(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> tuple[Indices, Indices]:
         """The nodes to split, and every node's columns: the one to split on, and then its rivals."""
-        return choose(candidates, ties, self.averaged, self.recipe, 1 + N_RIVALS)
+        charges = None if self.spare is None else chance_gains(batch.nodes, self.spare)
+        return choose(candidates, ties, self.averaged, self.recipe, 1 + N_RIVALS, charges)
 
     def below(self, division: Division, depth: int) -> Ledger:
         """Grow a subtree from each child of a division."""

@@ -37,8 +37,9 @@ class MemorySource:
         self.n_columns, self.buffers = len(self.schema.columns), Buffers()
         cells = self.buffers.empty(examples.values.size, np.uint32)
         self.layout = lay_out(examples.values, self.schema, recipe, threads, cells.reshape(self.n_columns, -1))
-        self.searcher = Searcher(examples.values, self.layout, objective, recipe.manner.strict_cuts, threads)
+        self.searcher = Searcher(examples.values, self.layout, objective, recipe.manner, threads)
         self.rules = rules_for(recipe, objective)
+        self.reused = recipe.prune == "cv" or recipe.effort > 0
         self.lightest_row = float(examples.weights.min())
         self.most_slots = max(len(examples), MOST_CELLS // self.n_columns)
         self.held_out = held_out and Rows(held_out.values, held_out.targets, objective.n_classes)
@@ -57,8 +58,8 @@ class MemorySource:
         return Nodes(sums, *self.objective.weigh(sums), held_out and held_out[1])
 
     def root(self) -> "MemoryDivision":
-        """All rows, as the one child of no split. Unless folds will share it, the sort is handed over for good."""
-        cells, slots, sums, unit_weights = self._roots[0] if self.recipe.prune == "cv" else self._roots.pop()
+        """All rows, as the one child of no split. Unless more trees will share it, the sort is handed over for good."""
+        cells, slots, sums, unit_weights = self._roots[0] if self.reused else self._roots.pop()
         held = self._held_root
         return MemoryDivision(
             self, self.nodes(sums, held), Splits.join([]), slots, held and held[0], unit_weights, cells
@@ -170,6 +171,16 @@ class MemoryBatch:
             _, held_slots, held_sums = source.held_out.move(waiting, source.held_out.branch(waiting, splits), shares)
         children = Nodes(sums, weight, impurity, held_sums)
         return MemoryDivision(source, children, splits, moved, held_slots, unit_weights, self.cells, move)
+
+    def follow(self, splits: Splits, shares: Floats) -> "MemoryDivision":
+        """Send every node's rows down a finished split. Fractional rows go by `shares` where no row has a branch."""
+        source = self.source
+        branching = source.rows.branch(self.slots, splits)
+        with np.errstate(invalid="ignore"):
+            known = branching.known_shares()
+        unit_weights = self.unit_weights and not branching.unplaced
+        move, moved, sums = source.rows.move(self.slots, branching, np.where(known >= 0, known, shares), unit_weights)
+        return MemoryDivision(source, source.nodes(sums, None), splits, moved, None, unit_weights, self.cells, move)
 
     def branch_sums(self, node: int, split: Splits) -> tuple[Floats, Floats]:
         """Sum the rows that a split gives a branch, in all and by branch."""

@@ -28,6 +28,12 @@ class Manner:
     low_mean_first: bool = False  # The first branch is the one with the lower mean target.
     min_disagreement: float = 0  # A surrogate on a category must be wrong about this many rows.
     drops_blank_rows: bool = False  # Rows with no value in any column are left out.
+    round_thresholds: bool = False  # A threshold is the roundest number between its neighbours.
+    smooths: bool = False  # A node's estimate leans towards its parent's.
+    level_charge: float = 0  # A grouping of levels pays this many times the gain that chance would give it.
+    leaf_price: float = 0  # In sizing, a leaf must gain this much accuracy, over the square root of the rows.
+    one_fold_from: int | None = None  # With this many rows, the first of the recipe's folds is enough.
+    one_row: float = 1  # The weight that those rules count as a row. Training lowers it if the rows are light.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,13 +56,14 @@ class Recipe:
     cp: float | None = None
     cv: Any = 10
     cv_rule: str = "min"
+    effort: int = 0
     random_state: int = 0
     manner: Manner = Manner()
 
     @property
     def regresses(self) -> bool:
-        """Whether an algorithm has a form for regression."""
-        return self.criterion == "gini"
+        """Whether an algorithm has a form for regression. Those that give each level a branch have none."""
+        return self.categorical_splits != "multiway"
 
 
 RECIPES = {
@@ -101,7 +108,16 @@ RECIPES = {
                 needs_gain=True, strict_cuts=True, low_mean_first=True, min_disagreement=2, drops_blank_rows=True
             ),
         ),
-        Recipe(algorithm="auto", criterion="gini", categorical_splits="subset", missing="learned", prune="cv"),
+        Recipe(
+            algorithm="auto",
+            criterion="gini",
+            categorical_splits="subset",
+            missing="learned",
+            prune="cv",
+            cv=5,
+            effort=2,
+            manner=Manner(round_thresholds=True, smooths=True, level_charge=0.5, leaf_price=0.02, one_fold_from=50_000),
+        ),
     )
 }
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from penjing.grow.buffers import Buffers
 from penjing.grow.cells import Cells, Layout
-from penjing.grow.recipes import Recipe
+from penjing.grow.recipes import Manner, Recipe
 from penjing.grow.slots import Slots
 from penjing.kernels import choosing, counts, cuts
 from penjing.kernels.records import AGREEMENT, AT_MOST, ENTROPY, FEW_VALUES, SORTED, SPLIT
@@ -62,8 +62,9 @@ class Found:
 class Searcher:
     """Runs the search kernels over one table's columns."""
 
-    def __init__(self, values: Floats, layout: Layout, objective: Objective, strict: bool, threads: int) -> None:
-        self.values, self.layout, self.strict, self.threads = values, layout, strict, threads
+    def __init__(self, values: Floats, layout: Layout, objective: Objective, manner: Manner, threads: int) -> None:
+        self.values, self.layout, self.threads = values, layout, threads
+        self.placing = manner.strict_cuts, manner.round_thresholds
         self.emphasis = objective.emphasis
         self.steps, self.unit = entropy_steps(len(values)) if objective.impurity == ENTROPY else (_NO_STEPS, 0.0)
         self.inverses = 1 / np.arange(len(values) + 1.0).clip(1)
@@ -112,7 +113,7 @@ class Searcher:
         kept, levels = np.empty((len(nodes), ranking.shape[1]), SPLIT), np.empty_like(found.levels)
         table = self.layout.columns, self.values, self.layout.distinct
         n_levels = choosing.finish(
-            found.records, found.levels, nodes, ranking, *table, self.strict, np.empty(kept.shape), kept, levels
+            found.records, found.levels, nodes, ranking, *table, *self.placing, np.empty(kept.shape), kept, levels
         )
         return kept, levels[:n_levels].copy()
 
@@ -142,6 +143,6 @@ class Searcher:
         found["first"][:, 0], found["last"][:, 0] = rows[above - 1], rows[above]
         every, kept = (np.arange(len(found)), np.zeros(found.shape, np.intp)), np.empty_like(found)
         table = described, values, self.layout.distinct
-        choosing.finish(found, _NO_LEVELS, *every, *table, self.strict, np.empty(kept.shape), kept, _NO_LEVELS)
+        choosing.finish(found, _NO_LEVELS, *every, *table, *self.placing, np.empty(kept.shape), kept, _NO_LEVELS)
         kept["column"] = column
         return kept[:, 0], rows[above - 1].astype(np.intp)

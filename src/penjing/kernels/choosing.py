@@ -58,17 +58,60 @@ def rank(scores: Values, ties: Doubles, ranking: Index[:, ::1]) -> None:
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+def shifted(value: double, places: Index) -> double:
+    """A number with its decimal point moved to the right."""
+    if 0 <= places <= 22:
+        return value * POWERS_OF_TEN[places]
+    return value * pow(10.0, places // 2) * pow(10.0, places - places // 2)
+
+
+@cython.cfunc
+@cython.nogil
+def decimal(digits: double, places: Index) -> double:
+    """The float that is read from a whole number's digits, with so many of them after the point."""
+    if -22 <= places <= 22:
+        return (digits / POWERS_OF_TEN[places] if places >= 0 else digits * POWERS_OF_TEN[-places]) + 0.0
+    text = cython.declare(cython.char[64])
+    snprintf(text, 64, "%.0fe%.0f", digits, -1.0 * places)
+    return strtod(text, cython.NULL) + 0.0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def whole_digits(size: double) -> Index:
+    """How many digits a number of about this size has before the point, or one more."""
+    bits: cython.int = 0
+    frexp(size, cython.address(bits))
+    return cython.cast(Index, ceil(bits * 0.30103))
+
+
+@cython.ccall
+@cython.nogil
+def roundest(lower: double, upper: double, near: double) -> double:
+    """From `lower` to just below `upper`, the number that ends soonest; of several, the closest to `near`."""
+    if isinf(lower) or isinf(upper):
+        return near
+    first = -whole_digits(max(fabs(lower), fabs(upper)))
+    for places in range(first, first + 16):
+        scaled = shifted(near, places)
+        digits = rint(scaled)
+        closer, farther = decimal(digits, places), decimal(digits + (1 if scaled > digits else -1), places)
+        if lower <= closer < upper:
+            return closer
+        if lower <= farther < upper:
+            return farther
+    return lower
+
+
+@cython.cfunc
 @cython.nogil
 def tidy(value: double, size: double) -> double:
     """Round away the noise of arithmetic on numbers of about this size, keeping 14 or 15 digits."""
-    bits: cython.int = 0
-    frexp(size, cython.address(bits))
-    places = 15 - cython.cast(cython.int, ceil(bits * 0.30103))
-    if 0 <= places <= 22:
-        return rint(value * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places] + 0.0
-    text = cython.declare(cython.char[64])
-    snprintf(text, 64, "%.0fe%.0f", value * pow(10.0, places // 2) * pow(10.0, places - places // 2), -1.0 * places)
-    return strtod(text, cython.NULL) + 0.0
+    places = 15 - whole_digits(size)
+    return decimal(rint(shifted(value, places)), places)
 
 
 @cython.cfunc
@@ -103,6 +146,7 @@ def finish(
     values: Values,
     distinct: Sums,
     strict: bint,
+    rounding: bint,
     uppers: double[:, ::1],
     kept: Split[:, ::1],
     levels: cython.int[:, ::1],
@@ -137,6 +181,9 @@ def finish(
             for place in range(kept.shape[1]):
                 split = cython.address(kept[i, place])
                 if split.kind == AT_MOST:
-                    split.threshold = midpoint(split.threshold, uppers[i, place], strict, columns[split.column].whole)
+                    lower, upper, whole = split.threshold, uppers[i, place], columns[split.column].whole
+                    split.threshold = midpoint(lower, upper, strict, whole)
+                    if rounding and not whole:
+                        split.threshold = roundest(lower, upper, split.threshold)
                     split.kind = BELOW if strict else AT_MOST
     return written

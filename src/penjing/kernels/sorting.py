@@ -122,8 +122,8 @@ def code_few_values(
 
 
 def code_levels(values: Values, column: Index, codes: uint[::1]) -> None:
-    """Write a category's cells."""
+    """Write a category's cells. The search knows only the levels of training, so a new one counts as missing."""
     with cython.nogil:
         for row in range(values.shape[0]):
             value = values[row, column]
-            codes[row] = 0 if value != value else cython.cast(uint, value) + 1
+            codes[row] = cython.cast(uint, value) + 1 if value >= 0 else 0

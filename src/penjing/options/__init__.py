@@ -153,7 +153,7 @@ class TreeOptions(Checked):
         "Pruning", kinds.Number(0), "The price of a leaf as a share of the root's error, as in rpart."
     )
     cv: Any = _option(
-        "Pruning", kinds.Folds(), "The folds of prune='cv': a number (10 if not given), a splitter, or index pairs."
+        "Pruning", kinds.Folds(), "The folds of prune='cv': a number (10, or 5 for `auto`), a splitter, or index pairs."
     )
     cv_rule: str | None = _option(
         "Pruning",
@@ -161,8 +161,11 @@ class TreeOptions(Checked):
         "Keep the size with the least cross-validated error, or the smallest within one standard error of it.",
     )
 
+    effort: int | None = _option(
+        "Running", kinds.Whole(0, 3), "How hard `auto` searches, from 0 (one greedy tree) to 3. 2 if not given."
+    )
     n_jobs: int | None = _option("Running", kinds.Jobs(), "Threads. By default all cores, where the table is large.")
-    random_state: Any = _option("Running", kinds.Seed(), "The seed for folds and held-out rows.", 0)
+    random_state: Any = _option("Running", kinds.Seed(), "The seed for folds, held-out rows and `auto`.", 0)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

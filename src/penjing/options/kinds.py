@@ -140,15 +140,16 @@ class Number(Kind):
 
 
 class Whole(Number):
-    """A whole number with a floor."""
+    """A whole number with a floor, and perhaps a ceiling."""
 
     metavar = "N"
 
-    def __init__(self, least: int = 0) -> None:
-        self.least, self.expected = least, f"a whole number of {least} or more"
+    def __init__(self, least: int = 0, most: int | None = None) -> None:
+        self.least, self.most = least, most or 2**63 - 1
+        self.expected = f"a whole number from {least} to {most}" if most else f"a whole number of {least} or more"
 
     def accepts(self, value: Any) -> bool:
-        return _is_whole(value) and self.least <= value < 2**63
+        return _is_whole(value) and self.least <= value <= self.most
 
 
 class Jobs(Whole):

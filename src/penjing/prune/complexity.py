@@ -18,8 +18,7 @@ def _prices(tree: Tree, risks: Floats) -> Floats:
     # A fall that is only rounding is none. Zeroing a parent must not leave a child above it.
     if (noise := ~tree.is_leaf & (prices <= TOLERANCE * risks)).any():
         prices[noise] = 0
-        for depth in range(1, tree.depths[-1] + 1) if (prices[1:] > prices[tree.parents[1:]]).any() else ():
-            level = slice(*tree.depths.searchsorted([depth, depth + 1]))
+        for level in tree.tiers() if (prices[1:] > prices[tree.parents[1:]]).any() else ():
             prices[level] = np.minimum(prices[level], prices[tree.parents[level]])
     return prices
 

@@ -24,8 +24,7 @@ def best_leaves(tree: Tree, most_leaves: int) -> Tree:
     """The pruning with the least training loss among those of at most this many leaves, and the smallest such."""
     # How many leaves each node could add, after those that the splits above it have made.
     spare = np.full(len(tree), most_leaves - 1)
-    for depth in range(1, tree.depths[-1] + 1):
-        level = slice(*tree.depths.searchsorted([depth, depth + 1]))
+    for level in tree.tiers():
         spare[level] = spare[tree.parents[level]] - (tree.n_children[tree.parents[level]] - 1)
 
     # losses[node][n] is the least loss of its subtree with n leaves added.

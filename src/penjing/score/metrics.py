@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from penjing.tables.examples import Examples
 from penjing.tree import routing
-from penjing.tree.loss import Floats
+from penjing.tree.loss import MEAN, Floats
 from penjing.tree.schema import Label
 from penjing.tree.tree import Tree
 
@@ -134,16 +134,25 @@ def headline(examples: Examples, answers: NDArray[Any]) -> float | None:
     return float(np.average(answers == examples.targets, weights=examples.weights))
 
 
+def _prior(tree: Tree) -> Floats:
+    """The training rows' mean, or their share of each class before any class weights, as one row of outputs."""
+    if tree.schema.regression:
+        return tree.sums[:1, [MEAN]]
+    factors = np.array(tree.origin.class_factors or 1.0)
+    counts = tree.sums[:1] / np.where(factors > 0, factors, 1)
+    return counts / counts.sum()
+
+
 def guess_of(tree: Tree) -> Any:
     """What to answer knowing no column: the position of the commonest class in training, or the mean."""
-    return tree.answers[0] if tree.schema.regression else tree.outputs[0].argmax()
+    return _prior(tree)[0, 0] if tree.schema.regression else _prior(tree).round(12).argmax()
 
 
 def score_tree(tree: Tree, examples: Examples) -> tuple[Scores, Scores]:
     """A tree's scores, and those of always guessing."""
     costs, n_rows = tree.objective.costs, len(examples)
     own = scores_of(examples, routing.answers(tree, examples.values), routing.outputs(tree, examples.values), costs)
-    return own, scores_of(examples, np.full(n_rows, guess_of(tree)), tree.outputs[:1].repeat(n_rows, axis=0), costs)
+    return own, scores_of(examples, np.full(n_rows, guess_of(tree)), _prior(tree).repeat(n_rows, axis=0), costs)
 
 
 def node_losses(tree: Tree, examples: Examples) -> tuple[Floats, Floats]:

@@ -10,25 +10,50 @@ from penjing.grow.recipes import Recipe
 from penjing.grow.source import Part, Sample
 from penjing.kernels.records import TOLERANCE
 from penjing.prune.complexity import complexities, path_of, prune_at, summed_over_leaves
+from penjing.tree.loss import Floats, Objective
 from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
+
+# A point of R² is worth less than a point of accuracy, and a regression needs more leaves to earn it.
+REGRESSION_SHARE = 0.25
+
+
+def leaf_price(root: Floats, objective: Objective, recipe: Recipe) -> float:
+    """The loss that a leaf must save to be worth reading, for a tree with these sums at its root.
+
+    It falls with the square root of the rows, as does the least gain in score that they can show.
+    """
+    weight = float(objective.weigh(root)[0][0])
+    if not objective.n_classes:
+        at_stake = REGRESSION_SHARE * objective.risks(root)[0]
+    elif objective.costs is None:
+        at_stake = weight
+    else:
+        at_stake = root[0] @ objective.costs.sum(axis=1) / (objective.n_classes - 1)
+    return recipe.manner.leaf_price * float(at_stake) / (weight / recipe.manner.one_row) ** 0.5
+
+
+def sizing_folds(sample: Sample, recipe: Recipe) -> list[tuple[Part, Part]]:
+    """The folds that size a tree."""
+    folds, enough = sample.folds(recipe.cv, recipe.random_state), recipe.manner.one_fold_from
+    return folds[:1] if enough and len(sample) >= enough else folds
 
 
 def prune_by_cv(
     tree: Tree, sample: Sample, recipe: Recipe, grow_on: Callable[[Part], Tree], trace: Trace | None = None
 ) -> Tree:
     """Prune to the step of the path that does best on rows which a tree grown the same way did not see."""
-    folds = progress.each(sample.folds(recipe.cv, recipe.random_state), "fold")
-    return _best_step(tree, ((grow_on(train), sample.take(test)) for train, test in folds), len(sample), recipe, trace)
+    folds = progress.each(sizing_folds(sample, recipe), "fold")
+    return best_step(tree, ((grow_on(train), sample.take(test)) for train, test in folds), len(sample), recipe, trace)
 
 
 def prune_on_held_out(tree: Tree, held_out: Sample, recipe: Recipe, trace: Trace | None = None) -> Tree:
     """Prune to the step of the path that does best on rows which this tree did not see."""
-    return _best_step(tree, [(tree, held_out)], len(held_out), recipe, trace)
+    return best_step(tree, [(tree, held_out)], len(held_out), recipe, trace)
 
 
-def _best_step(
-    tree: Tree, tests: Iterable[tuple[Tree, Sample]], n_rows: int, recipe: Recipe, trace: Trace | None
+def best_step(
+    tree: Tree, tests: Iterable[tuple[Tree, Sample]], n_rows: int, recipe: Recipe, trace: Trace | None = None
 ) -> Tree:
     """Score the tree's path by some trees, each with its unseen rows, and prune to the best step."""
     prices = complexities(tree)
@@ -52,10 +77,12 @@ def _best_step(
     # Weights count rows, unless they sum to fewer than the rows themselves.
     with np.errstate(over="ignore", invalid="ignore"):
         spreads = np.sqrt(np.nan_to_num(squares / weight - errors**2).clip(0) / max(weight, n_rows))
-    best = errors.argmin()
-    bar = errors[best] + TOLERANCE * errors[0] + (spreads[best] if recipe.cv_rule == "1se" else 0)
+    price = leaf_price(tree.sums[:1], tree.objective, recipe) / tree.weights[0]
+    charged = errors + price * np.array([step.leaves for step in path])
+    best = charged.argmin()
+    bar = charged[best] + TOLERANCE * errors[0] + (spreads[best] if recipe.cv_rule == "1se" else 0)
     scored = [
         replace(step, cv_error=error, cv_standard_error=spread)
         for step, error, spread in zip(path, errors.tolist(), spreads.tolist(), strict=True)
     ]
-    return prune_at(tree, prices, float(cps[np.argmax(errors <= bar)]), trace).noting(path=tuple(scored))
+    return prune_at(tree, prices, float(cps[np.argmax(charged <= bar)]), trace).noting(path=tuple(scored))

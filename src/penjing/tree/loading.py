@@ -124,7 +124,7 @@ def _objective(document: Entry, schema: Schema) -> Objective:
     return Objective(criterion, n_classes, costs, slack)
 
 
-def _origin(document: Entry) -> Origin:
+def _origin(document: Entry, schema: Schema, forced: frozenset[int]) -> Origin:
     settings = _get(document, "settings", dict)
     for value in settings.values():
         if not isinstance(value, str | int):
@@ -141,7 +141,23 @@ def _origin(document: Entry) -> Origin:
     )
     score, weight = _get(document, "validation_score", float, None), _get(document, "validation_weight", float, None)
     _require((score is None) == (weight is None), "the validation score and its weight must come together")
-    return Origin(settings, path, score, weight)
+    listed = _get(document, "class_factors", list, None)
+    if listed is None:
+        return Origin(settings, path, score, weight, forced)
+    _require(len(listed) == len(schema.target.levels) > 0, "'class_factors' needs a number for each class")
+    return Origin(settings, path, score, weight, forced, tuple(_number(one, "class_factors", 0) for one in listed))
+
+
+def _estimates(nodes: list[Entry], schema: Schema) -> Floats | None:
+    if not any("estimate" in entry for entry in nodes):
+        return None
+    listed = [_get(entry, "estimate", list) for entry in nodes]
+    width = len(schema.target.levels) or 1
+    _require(all(len(numbers) == width for numbers in listed), "an estimate is of the wrong length")
+    bounds = (-limits.LARGEST_TARGET, limits.LARGEST_TARGET) if schema.regression else (0, 1)
+    estimates = np.array([[_number(number, "estimate", *bounds) for number in numbers] for numbers in listed])
+    _require(schema.regression or np.allclose(estimates.sum(axis=1), 1), "a node's probabilities do not sum to 1")
+    return estimates
 
 
 def _sums(nodes: list[Entry], schema: Schema) -> Floats:
@@ -250,7 +266,9 @@ def _tree(document: Entry) -> Tree:
         np.array(reader.levels, np.int32).reshape(-1, 2),
     )
     objective = _objective(document, schema)
-    tree = Tree(schema, objective, splits, split_of, _sums(nodes, schema), np.array(ids, np.intp), _origin(document))
+    origin = _origin(document, schema, frozenset(entry["id"] for entry in nodes if _get(entry, "forced", bool, False)))
+    sums, estimates = _sums(nodes, schema), _estimates(nodes, schema)
+    tree = Tree(schema, objective, splits, split_of, sums, np.array(ids, np.intp), origin, estimates)
     _require(tree.depths[-1] <= limits.MODEL_DEPTH, f"it is more than {limits.MODEL_DEPTH:,} levels deep")
     below = np.bincount(tree.parents[1:], tree.weights[1:], len(tree))[~tree.is_leaf]
     adds_up = np.allclose(below, tree.weights[~tree.is_leaf], rtol=1e-6, atol=0)

@@ -95,6 +95,10 @@ def node_entries(tree: Tree) -> Iterator[dict[str, Any]]:
             entry |= zip(("weight", "mean", "squares"), map(_number, sums.tolist()), strict=True)
         else:
             entry["counts"] = {classes[k]: _number(float(sums[k])) for k in sums.nonzero()[0]}
+        if tree.estimates is not None:
+            entry["estimate"] = tree.estimates[node].tolist()
+        if tree.forced[node]:
+            entry["forced"] = True
         if index >= 0:
             chosen, *surrogates = _splits(tree, tree.splits.rules[index])
             entry["split"] = chosen | {"missing": chosen.get("missing", EVERY_BRANCH)}
@@ -123,6 +127,7 @@ def lines(tree: Tree) -> Iterator[str]:
         "criterion": tree.objective.criterion,
         "costs": None if costs is None else costs.tolist(),
         "slack": _number(float(tree.objective.slack)),
+        "class_factors": origin.class_factors,
         "settings": dict(origin.settings),
         "validation_score": origin.validation_score,
         "validation_weight": origin.validation_weight,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.kernels.records import SPLIT
+from penjing.kernels.records import BLANK_SPLIT, SPLIT
 
 Records = NDArray[Any]
 N_RIVALS = 5
@@ -19,6 +19,11 @@ _BYTES = np.dtype((np.void, SPLIT.itemsize))
 def side_by_side(*parts: Records, axis: int = 1) -> Records:
     """Concatenate records into one contiguous array."""
     return np.concatenate([part.view(_BYTES) for part in parts], axis=axis).view(SPLIT)
+
+
+def _padded(records: Records, width: int) -> Records:
+    spare = width - records.shape[1]
+    return side_by_side(records, np.full((len(records), spare), BLANK_SPLIT, SPLIT)) if spare else records
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,12 +50,28 @@ class Splits:
         """The number of branches of some rows' splits; 0 for row -1."""
         return np.append(self.chosen["branches"], np.intp(0))[rows]
 
+    def take(self, rows: NDArray[np.intp]) -> "Splits":
+        """A copy of some rows."""
+        return Splits(self.rules.take(rows, axis=0), self.rivals.take(rows, axis=0), self.levels)
+
+    @staticmethod
+    def beside(own: "Splits", others: "Splits") -> "Splits":
+        """The rules of some splits with the rivals of others, and only the levels that those list."""
+        rules, rivals, levels, n_levels = own.rules.copy(), others.rivals.copy(), [own.levels[:0]], 0
+        for records, listed in ((rules, own.levels), (rivals, others.levels)):
+            for place in zip(*np.nonzero(records["last"] > records["first"]), strict=True):
+                record = records[place]
+                levels.append(listed[record["first"] : record["last"]])
+                record["first"], record["last"] = n_levels, (n_levels := n_levels + len(levels[-1]))
+        return Splits(rules, rivals, np.concatenate(levels))
+
     @staticmethod
     def join(parts: Sequence["Splits"]) -> "Splits":
         """One table that holds the parts' rows in order."""
         if not parts:
             return Splits(np.empty((0, 1), SPLIT), np.empty((0, N_RIVALS), SPLIT), np.empty((0, 2), np.int32))
-        rules = side_by_side(*(part.rules for part in parts), axis=0)
+        width = max(part.rules.shape[1] for part in parts)
+        rules = side_by_side(*(_padded(part.rules, width) for part in parts), axis=0)
         rivals = side_by_side(*(part.rivals for part in parts), axis=0)
         levels = np.concatenate([part.levels for part in parts])
         if len(levels):

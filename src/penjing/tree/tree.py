@@ -38,6 +38,7 @@ class Origin:
     validation_score: float | None = None
     validation_weight: float | None = None
     forced: frozenset[int] = frozenset()  # The ids of the nodes whose splits a person chose.
+    class_factors: tuple[float, ...] | None = None  # What `class_weight` multiplied each class's rows by.
 
 
 def breadth_first(first_child: Indices, n_children: Indices) -> tuple[Indices, Indices, Indices]:
@@ -51,7 +52,8 @@ def breadth_first(first_child: Indices, n_children: Indices) -> tuple[Indices, I
 class Tree:
     """A node is its place in these arrays, and siblings lie together. `ids` are what users see: they survive pruning.
 
-    `split_of` is a node's row in `splits`, or -1 for a leaf.
+    `split_of` is a node's row in `splits`, or -1 for a leaf. `sums` are always of real rows. A smoothed tree also has
+    `estimates`, which are its `outputs`.
     """
 
     schema: Schema
@@ -61,10 +63,13 @@ class Tree:
     sums: Floats
     ids: Indices
     origin: Origin = field(default_factory=Origin)
+    estimates: Floats | None = None
 
     def __post_init__(self) -> None:
         for array in (self.split_of, self.sums, self.ids, self.splits.rules, self.splits.rivals, self.splits.levels):
             array.flags.writeable = False
+        if self.estimates is not None:
+            self.estimates.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -72,7 +77,8 @@ class Tree:
     def relinked(self, first_child: Indices, split_of: Indices, sums: Floats) -> "Tree":
         """The tree that these links give, with the nodes that the root no longer leads to left out."""
         order, _, _ = breadth_first(first_child, self.splits.branch_counts(split_of))
-        return replace(self, split_of=split_of[order], sums=sums[order], ids=self.ids[order])
+        estimates = None if self.estimates is None else self.estimates[order]
+        return replace(self, split_of=split_of[order], sums=sums[order], ids=self.ids[order], estimates=estimates)
 
     def cut(self, to_leaf: NDArray[np.bool_]) -> "Tree":
         """The tree with the marked nodes made leaves."""
@@ -116,6 +122,11 @@ class Tree:
         """Each node's depth; 0 for the root."""
         return breadth_first(self.first_child, self.n_children)[2]
 
+    def tiers(self) -> Iterator[slice]:
+        """The nodes at each depth below the root."""
+        starts = self.depths.searchsorted(np.arange(1, self.depths[-1] + 2)).tolist()
+        return map(slice, starts, starts[1:])
+
     def preorder(self, max_depth: int | None = None) -> Iterator[int]:
         """The nodes in the order that they print."""
         stack = [0]
@@ -144,11 +155,15 @@ class Tree:
     @cached_property
     def answers(self) -> NDArray[Any]:
         """Each node's prediction: a class's position, or a mean."""
+        if self.estimates is not None:
+            return self.estimates[:, 0] if self.schema.regression else self.objective.labels(self.estimates)
         return self.objective.answers(self.sums)[self._informed]
 
     @cached_property
     def outputs(self) -> Floats:
         """Each node's class probabilities; for regression, its mean as one column."""
+        if self.estimates is not None:
+            return self.estimates
         if self.schema.regression:
             return self.answers[:, None]
         return self.sums[self._informed] / self.weights[self._informed, None]
