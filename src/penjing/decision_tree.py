@@ -18,9 +18,10 @@ from penjing.explain.rivals import Rivals
 from penjing.explain.rulebook import Rules, rules_of
 from penjing.explain.wording import branch_label
 from penjing.kernels.records import AT_MOST, BELOW
-from penjing.options import ReadingOptions, kinds
+from penjing.options import ReadingOptions, definitions, kinds
 from penjing.prune import complexity, size
 from penjing.score.metrics import score_tree
+from penjing.search import steering
 from penjing.search.curves import contest_at
 from penjing.tables.encoding import Encoder
 from penjing.tables.examples import Examples
@@ -234,6 +235,46 @@ class DecisionTree:
         """The part of this tree with at most so many leaves that has the least training error. Nothing is refitted."""
         pruned = size.best_leaves(self._tree, kinds.Whole(1).check("max_leaf_nodes", max_leaf_nodes))
         return DecisionTree(pruned.noting(validation_score=None, validation_weight=None))
+
+    def _whole_rows(self, table: Any, target: Any, sample_weight: Any, reading: dict[str, Any]) -> Examples:
+        schema = self._tree.schema
+        encoder = Encoder(schema, range(len(schema.columns)), ReadingOptions.checked(reading))
+        return encoder.examples(table, target, sample_weight)
+
+    def collapse(self, node_id: int) -> "DecisionTree":
+        """A new tree in which this node is a leaf."""
+        return DecisionTree(steering.collapse(self._tree, self.node(node_id)._place))
+
+    def split(
+        self,
+        node_id: int,
+        table: Any,
+        column: str,
+        threshold: Any = None,
+        groups: Any = None,
+        *,
+        target: Any = None,
+        sample_weight: Any = None,
+        **reading: Any,
+    ) -> "DecisionTree":
+        """A new tree, counted on `table`, in which this node splits on `column` into leaves.
+
+        It cuts at `threshold`, or has a branch for each list of levels in `groups` and one for any other levels. With
+        neither, it is the column's best split.
+        """
+        place, rows = self.node(node_id)._place, self._whole_rows(table, target, sample_weight, reading)
+        return DecisionTree(steering.split(self._tree, place, rows, column, threshold, groups))
+
+    def regrow(
+        self, node_id: int, table: Any, *, target: Any = None, sample_weight: Any = None, **options: Any
+    ) -> "DecisionTree":
+        """A new tree, counted on `table`, that the learner has grown afresh below this node. Forced splits there stay.
+
+        It grows by the tree's own settings and any of `fit`'s options for growing, pruning and reading.
+        """
+        reading = {name: value for name, value in options.items() if name in definitions(ReadingOptions)}
+        place, rows = self.node(node_id)._place, self._whole_rows(table, target, sample_weight, reading)
+        return DecisionTree(steering.regrow(self._tree, place, rows, options))
 
     def to_text(self, max_depth: int | None = None, details: bool = False) -> str:
         """The tree as `print` shows it. `details` adds ids, every level, and where missing and unseen values go."""

@@ -10,6 +10,7 @@ import typer
 import penjing
 from penjing.cli import explaining, models, scores
 from penjing.cli.console import complain
+from penjing.cli.edit import edit
 from penjing.cli.export import export
 from penjing.cli.fit import fit
 from penjing.cli.predict import predict
@@ -28,6 +29,7 @@ for _command in (
     explaining.importances,
     explaining.steps,
     models.prune,
+    edit,
     export,
     models.datasets,
 ):

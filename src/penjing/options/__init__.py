@@ -99,8 +99,8 @@ class ReadingOptions(Checked):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TreeOptions(Checked):
-    """Which columns to use, and how to grow and prune. None leaves the choice to the recipe."""
+class ColumnOptions(Checked):
+    """Which columns to use, and as what."""
 
     features: Names | None = _option("Columns", kinds.Columns(), "The columns to use, in the order that breaks ties.")
     ignore: Names | None = _option("Columns", kinds.Columns(), "Columns to leave out.")
@@ -113,6 +113,11 @@ class TreeOptions(Checked):
     ordered: Names | None = _option(
         "Columns", kinds.Columns(), "Categories that a two-way split may cut only between neighbouring levels."
     )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GrowingOptions(Checked):
+    """How to grow and prune. None leaves the choice to the recipe."""
 
     algorithm: str = _option(
         "Recipe", kinds.Choice("auto", "id3", "c45", "cart", "j48", "rpart"), "A named set of defaults.", "auto"
@@ -166,6 +171,16 @@ class TreeOptions(Checked):
     )
     n_jobs: int | None = _option("Running", kinds.Jobs(), "Threads. By default all cores, where the table is large.")
     random_state: Any = _option("Running", kinds.Seed(), "The seed for folds, held-out rows and `auto`.", 0)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TreeOptions(GrowingOptions, ColumnOptions):
+    """What both estimators take."""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SteeringOptions(ReadingOptions, GrowingOptions):
+    """What `regrow` takes."""
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -25,8 +25,8 @@ from penjing.tree.loss import Objective
 from penjing.tree.tree import Tree
 
 # Trees are grown until a node loses less than this part of a leaf's price, so that there are larger sizes to choose.
-SPARE_DEPTH = 1 / 8
-HORIZON = 5
+SPARE_DEPTH = 1 / 4
+HORIZON = 4
 
 
 class Search:

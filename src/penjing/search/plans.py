@@ -6,12 +6,12 @@ from penjing.tables.examples import Examples
 
 WORK = {1: 0.25, 2: 1, 3: 8}
 # For one unit of work.
-FOREST_CELLS = 4_000_000
-INVENTED_CELLS = 200_000
+FOREST_CELLS = 3_000_000
+INVENTED_CELLS = 140_000
 LOOKAHEAD_CELLS = 600_000
 LOOKAHEAD_ROWS = 50_000
 MOST_TREES = 48
-INVENTED_PER_ROW = 40
+INVENTED_PER_ROW = 30
 # A smaller forest knows no more than one tree.
 LEAST_TREES = 12
 WIDE, NARROW = (5, 5, 4, 3, 3, 3), (3, 3, 2)

@@ -37,7 +37,7 @@ def sums_in(tree: Tree, source: MemorySource, visit: Callable[[Indices, MemoryBa
     return sums
 
 
-def _scored(batch: MemoryBatch, node: int, split: Splits) -> tuple[float, float]:
+def scores_of(batch: MemoryBatch, node: int, split: Splits) -> tuple[float, float]:
     """The gain and the intrinsic value of one split at one node, as the search would have found them."""
     objective, recipe = batch.source.objective, batch.source.recipe
     own = split.rules[:, :1].copy()
@@ -66,7 +66,7 @@ def _contested(tree: Tree, nodes: Indices, batch: MemoryBatch, members: Indices,
     rivals = side_by_side(best.rules, best.rivals, np.full((len(nodes), 1), BLANK_SPLIT))
     for row, member in enumerate(members.tolist()):
         split = own.chosen[row : row + 1]
-        split["gain"], split["intrinsic_value"] = _scored(batch, member, own.take(np.array([row])))
+        split["gain"], split["intrinsic_value"] = scores_of(batch, member, own.take(np.array([row])))
         # A better split on its own column is a rival too. One that is no better is itself, or as good as.
         itself = (rivals[row]["column"] == split["column"]) & (rivals[row]["gain"] <= split["gain"] + ties[member])
         rivals[row] = rivals[row][np.argsort(itself, kind="stable")]
