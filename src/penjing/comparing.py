@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from penjing import progress
+from penjing.engines import choosing
 from penjing.errors import Error
 from penjing.explain.reports import Comparison, CrossValidation
+from penjing.fitting import opened
 from penjing.grow import recipes
 from penjing.options import Options, definitions, kinds, spelled_out
-from penjing.score.folds import folds
-from penjing.search.training import validation_table
 from penjing.search.trials import run_trial
-from penjing.tables.training import read_examples
 
 DEFAULT_FOLDS = 10
 
@@ -20,7 +19,7 @@ DEFAULT_FOLDS = 10
 def _run(table: Any, target: Any, options: Options, algorithms: Sequence[str] | None) -> Comparison:
     """Try some algorithms, or all that suit the target, on the same folds."""
     # Only a number of folds can serve again inside each fold, for prune='cv'.
-    inner = replace(options, cv=options.cv if isinstance(options.cv, int) else None)
+    inner = replace(options, cv=options.cv if isinstance(options.cv, int) and options.validation is None else None)
     each = {name: replace(inner, algorithm=name) for name in algorithms or recipes.RECIPES}
     idle = {name: recipes.unused(own) for name, own in each.items()}
     idle_in_all = set.intersection(*map(set, idle.values())) - {"cv"}
@@ -28,12 +27,17 @@ def _run(table: Any, target: Any, options: Options, algorithms: Sequence[str] | 
         each[name] = each[name].without(set(idle[name]) - idle_in_all)
         recipes.check(each[name])
 
-    examples, _ = read_examples(table, target, options)
-    if algorithms is None and examples.schema.regression:
-        each = {name: own for name, own in each.items() if recipes.RECIPES[name].regresses}
-    shared = folds(examples, DEFAULT_FOLDS if options.cv is None else options.cv, options.random_state)
-    validation = validation_table(examples, options)
-    trials = {name: run_trial(examples, each[name], validation, shared) for name in progress.each(list(each), "recipe")}
+    if choosing.engine_for(table, options) != "memory":
+        for name in algorithms or ():
+            choosing.check(each[name])
+        each = {name: own for name, own in each.items() if not choosing.refusal(own)}
+
+    with opened(table, target, options) as rows:
+        if algorithms is None and rows.sample.schema.regression:
+            each = {name: own for name, own in each.items() if recipes.RECIPES[name].regresses}
+        shared = rows.sample.folds(DEFAULT_FOLDS if options.cv is None else options.cv, options.random_state)
+        names = progress.each(list(each), "recipe")
+        trials = {name: run_trial(rows.sample, each[name], rows.validation, shared) for name in names}
     return Comparison({name: CrossValidation(**vars(trial)) for name, trial in trials.items()})
 
 

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import asdict
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from penjing.cli.arguments import AsJson, Data, Target, check_output, table_named, takes
@@ -13,16 +14,13 @@ from penjing.errors import Error, counted, warn
 from penjing.explain.layout import shown
 from penjing.explain.reports import METRIC_NAMES, figure
 from penjing.explain.text import tree_text
+from penjing.fitting import Opened, opened
 from penjing.grow import recipes
 from penjing.options import Options
-from penjing.score.folds import folds, held_out
 from penjing.score.metrics import Trial, guess_of, headline
-from penjing.search.training import train, validation_table
+from penjing.search.training import hold_out, train
 from penjing.search.trials import run_trial
-from penjing.tables.examples import Examples
-from penjing.tables.raw import RawTable
-from penjing.tables.training import read_examples
-from penjing.tree import routing, saving
+from penjing.tree import saving
 from penjing.tree.schema import Column
 
 LINES_OF_TREE = 50
@@ -37,13 +35,13 @@ def _names(columns: list[Column]) -> str:
     return ", ".join(names) + (f" and {len(columns) - NAMES_TO_LIST:,} more" if len(columns) > NAMES_TO_LIST else "")
 
 
-def _reading_lines(raw: RawTable, examples: Examples) -> list[str]:
+def _reading_lines(rows: Opened) -> list[str]:
     """What each column was taken for."""
-    schema, target = examples.schema, examples.schema.target
+    schema, target = rows.sample.schema, rows.sample.schema.target
     spellings = {column.spelling for column in schema.columns}
-    remarks = raw.remarks + ["decimal comma"] * ("," in spellings)
+    remarks = rows.remarks + ["decimal comma"] * ("," in spellings)
     remarks += [f"dates as {order}" for order in ("dmy", "mdy", "ymd") if order in spellings]
-    lines = [f"Read {counted(len(examples), 'row')} from {shown(raw.source)} ({shown(', '.join(remarks))})"]
+    lines = [f"Read {counted(len(rows.sample), 'row')} from {shown(rows.source)} ({shown(', '.join(remarks))})"]
     for kind in dict.fromkeys(column.kind for column in schema.columns):
         heading = "categories (levels)" if kind == "category" else f"{kind}s"
         lines.append(f"  {heading}: {_names([column for column in schema.columns if column.kind == kind])}")
@@ -51,13 +49,13 @@ def _reading_lines(raw: RawTable, examples: Examples) -> list[str]:
     return [*lines, f"  target: {shown(target.name)} ({task})"]
 
 
-def _unseen_trial(examples: Examples, options: Options, validation: Examples | None) -> Trial | None:
+def _unseen_trial(rows: Opened, options: Options) -> Trial | None:
     """The score of the same recipe on rows that its trees did not see, where the table allows one."""
-    chosen = folds(examples, N_FOLDS, options.random_state)[: 1 if len(examples) >= ROWS_FOR_ONE_FOLD else None]
+    chosen = rows.sample.folds(N_FOLDS, options.random_state)[: 1 if len(rows.sample) >= ROWS_FOR_ONE_FOLD else None]
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # The fit itself has said what there is to say.
-            return run_trial(examples, options, validation, chosen)
+            return run_trial(rows.sample, options, rows.validation, chosen)
     except Error as error:
         warn(f"There is no score on unseen rows. {error}")
         return None
@@ -79,22 +77,16 @@ def fit(
     recipes.check(options)
     table = table_named(data)
     check_output(output, table, options.validation)
-    with progress_bar():
-        examples, raw = read_examples(table, target, options)
-        reading = _reading_lines(raw, examples)
-        del raw
-        validation = validation_table(examples, options)
-        tree = train(examples, options, validation)
-        trial = _unseen_trial(examples, options, validation) if score else None
-    if output is not None:
-        saving.save(tree, output)
+    with progress_bar(), opened(table, target, options) as rows:
+        reading, n_rows = _reading_lines(rows), len(rows.sample)
+        tree = train(rows.sample, options, rows.validation)
+        if output is not None:
+            saving.save(tree, output)
+        trial = _unseen_trial(rows, options) if score else None
+        grown_on, answers = hold_out(rows.sample, options)[0].answered(tree, options.n_jobs)
 
-    share = options.validation if isinstance(options.validation, float) else None
-    grown_on = examples.take(~held_out(examples, share, options.random_state)) if share else examples
-    answers = routing.answers(tree, grown_on.values)
     training = headline(grown_on, answers)
-    answers[:] = guess_of(tree)
-    guessing = headline(grown_on, answers)
+    guessing = headline(grown_on, np.full(len(answers), guess_of(tree)))
     metric = "r2" if tree.schema.regression else "accuracy"
     if as_json:
         scores = {
@@ -103,7 +95,7 @@ def fit(
             "training_baseline": guessing,
             "unseen": trial and asdict(trial),
         }
-        print_json({"rows": len(examples), **facts_of(tree), **scores, "model": output})
+        print_json({"rows": n_rows, **facts_of(tree), **scores, "model": output})
         return
 
     name, guess = METRIC_NAMES[metric], f"guessing the {'mean' if tree.schema.regression else 'majority'}"

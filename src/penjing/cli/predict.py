@@ -7,6 +7,8 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import IO, Annotated, Any
 
 import typer
@@ -14,9 +16,11 @@ import typer
 from penjing import progress
 from penjing.cli.arguments import AsJson, Data, Model, check_output, table_named, takes
 from penjing.cli.console import progress_bar
-from penjing.errors import Error, counted, quoted, warn
+from penjing.engines.choosing import connected, engine_for
+from penjing.engines.naming import untaken
+from penjing.errors import Error, counted
 from penjing.explain.layout import shown
-from penjing.options import ReadingOptions
+from penjing.options import EngineOptions
 from penjing.tables.encoding import Encoder
 from penjing.tables.files import TableFile
 from penjing.tables.streaming import Stream
@@ -40,13 +44,7 @@ def _cell(value: Any, decimal_mark: str) -> str:
 
 def _added_names(tree: Tree, taken: list[str], proba: bool) -> list[str]:
     names = ["prediction", *(f"probability_{text_of(label)}" for label in tree.schema.target.levels if proba)]
-    count = 1
-    while any((name if count == 1 else f"{name}_{count}") in taken for name in names):
-        count += 1
-    if count > 1:
-        names = [f"{name}_{count}" for name in names]
-        warn(f"The table already has predictions, so the new column is {quoted(names[0])}.")
-    return names
+    return untaken(names, taken)
 
 
 def _added_columns(tree: Tree, values: Floats, proba: bool) -> list[list[Any]]:
@@ -113,7 +111,51 @@ def _write_json(file: IO[str], tree: Tree, stream: Stream, proba: bool) -> int:
     return count
 
 
-@takes(ReadingOptions)
+def _check_is_text(output: str | None) -> None:
+    if (output or "").lower().endswith(_OTHER_FORMATS):
+        raise Error(f"predict writes CSV text, which {output} would not be taken for. End its name in .csv or .tsv.")
+
+
+def _write_in_duckdb(tree: Tree, table: Any, encoder: Encoder, proba: bool, output: str | None) -> int | None:
+    """Answer Parquet files or a database's table inside DuckDB. None for text, which streams as it is."""
+    from penjing.engines.duck import DuckBackend
+    from penjing.engines.tasks import with_answers
+
+    options, suffix = encoder.options, Path(output or "").suffix.lower()
+    assert isinstance(options, EngineOptions)
+    with connected("duckdb", table, options) as backend:
+        assert isinstance(backend, DuckBackend)
+        stored, draft = backend.stored(table, options, encoder.needs), backend.folder / "answers"
+        if stored is None or stored.relation is None:
+            return None
+        schema = replace(tree.schema, missing_values=encoder.blanks.texts, ignore_case=encoder.ignore_case)
+        answered = with_answers(replace(tree, schema=schema), stored.relation, "prediction", *["probabilities"] * proba)
+        if output is not None and suffix == ".parquet":
+            answered.write_parquet(str(draft))
+            with draft.open("rb") as written, atomic(output, encoding=None) as file:
+                shutil.copyfileobj(written, file)
+        else:
+            _check_is_text(output)
+            _defused(answered, len(stored.kinds), tree).write_csv(str(draft), sep="\t" if suffix == ".tsv" else ",")
+            with draft.open(encoding="utf-8", newline="") as text, _destination(output) as file:
+                shutil.copyfileobj(text, file)
+        return len(stored.relation)
+
+
+def _defused(answered: Any, position: int, tree: Tree) -> Any:
+    """A relation whose column of classes, at this position, is written as `_cell` writes them."""
+    from duckdb import CaseExpression, ConstantExpression, SQLExpression
+
+    columns = [SQLExpression(f"#{j}") for j in range(1, len(answered.columns) + 1)]
+    answer = columns[position]
+    for label in tree.schema.target.levels:
+        if isinstance(label, str) and (written := _cell(label, ".")) != label:
+            is_label = CaseExpression(answer == ConstantExpression(label), ConstantExpression(written))
+            columns[position] = is_label.otherwise(columns[position])
+    return answered.select(*(column.alias(name) for column, name in zip(columns, answered.columns, strict=True)))
+
+
+@takes(EngineOptions)
 def predict(
     model: Model,
     data: Data,
@@ -125,17 +167,19 @@ def predict(
     **reading: Any,
 ) -> None:
     """Write a table's rows again, with a `prediction` column."""
-    options, table = ReadingOptions.checked(reading), table_named(data)
+    options, table = EngineOptions.checked(reading), table_named(data)
     output = None if output == "-" else output
     check_output(output, model, table)
-    if (output or "").lower().endswith(_OTHER_FORMATS):
-        raise Error(f"predict writes CSV text, which {output} would not be taken for. End its name in .csv or .tsv.")
     tree = loading.load(model)
     if proba and tree.schema.regression:
         raise Error("A regression tree has no class probabilities. Leave out --proba.")
-    encoder = Encoder(tree.schema, tree.used_columns, options)
-    stream = Stream(TableFile(table, options, encoder.needs), encoder)
-    with _destination(output) as file, progress_bar():
-        count = _write_json(file, tree, stream, proba) if as_json else _write_csv(file, tree, stream, proba, output)
+    encoder, count = Encoder(tree.schema, tree.used_columns, options), None
+    if engine_for(table, options) == "duckdb" and not as_json:
+        count = _write_in_duckdb(tree, table, encoder, proba, output)
+    if count is None:
+        _check_is_text(output)
+        stream = Stream(TableFile(table, options, encoder.needs), encoder)
+        with _destination(output) as file, progress_bar():
+            count = _write_json(file, tree, stream, proba) if as_json else _write_csv(file, tree, stream, proba, output)
     if output is not None:
         print(f"Wrote {counted(count, 'row')} to {shown(output)}", file=sys.stderr)

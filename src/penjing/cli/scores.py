@@ -7,7 +7,7 @@ import typer
 import penjing
 from penjing.cli.arguments import AsJson, Data, Model, Target, table_named, takes
 from penjing.cli.console import print_json, progress_bar
-from penjing.options import Options, ReadingOptions, definitions, kinds
+from penjing.options import EngineOptions, Options, definitions, kinds
 
 
 def _print(result: Any, as_json: bool) -> None:
@@ -17,7 +17,7 @@ def _print(result: Any, as_json: bool) -> None:
         print(result)
 
 
-@takes(ReadingOptions)
+@takes(EngineOptions)
 def evaluate(
     model: Model,
     data: Data,

@@ -1,6 +1,7 @@
 """From rows and options to a finished tree, on any engine: hold out, grow, prune."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -22,19 +23,25 @@ from penjing.tables.encoding import Encoder
 from penjing.tables.examples import Examples
 from penjing.threads import thread_count
 from penjing.tree.loss import Floats, Objective
+from penjing.tree.schema import Schema
 from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
 
 
-def validation_table(examples: Examples, options: Options) -> Examples | None:
-    """The validation rows, if they are given as a table or as (table, target)."""
+def validation_parts(schema: Schema, options: Options) -> tuple[Encoder, Any, Any, str | None] | None:
+    """If the validation rows are given as a table or as (table, target): their encoder, table, target and weights."""
     given = options.validation
     if given is None or isinstance(given, float):
         return None
     table, target = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
     weights = options.sample_weight if isinstance(options.sample_weight, str) else None
-    encoder = Encoder(examples.schema, range(len(examples.schema.columns)), replace(options, sheet=None))
-    return encoder.examples(table, target, weights, weights_if_there=True)
+    return Encoder(schema, range(len(schema.columns)), replace(options, sheet=None)), table, target, weights
+
+
+def validation_table(examples: Examples, options: Options) -> Examples | None:
+    """Those validation rows, in memory."""
+    parts = validation_parts(examples.schema, options)
+    return parts and Encoder.examples(*parts, weights_if_there=True)
 
 
 def hold_out(sample: Sample, options: Options) -> tuple[Sample, Sample | None]:

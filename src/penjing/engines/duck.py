@@ -1,0 +1,107 @@
+"""The DuckDB back end: a database of its own, in memory, which spills to a scratch folder."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from penjing.engines import duck_tables
+from penjing.engines.backend import DRAWS, Array, Backend, Query, Stored, number
+from penjing.errors import Error
+from penjing.options import ReadingOptions
+from penjing.tables.grid import Needs
+from penjing.threads import thread_count
+
+# Groups whose keys fit so many bits are counted in a plain array, which is several times faster than by hashing.
+DIRECT_KEY_BITS = 21
+
+
+class DuckBackend(Backend):
+    """DuckDB, within so many bytes of memory and threads."""
+
+    name = "duckdb"
+
+    def __init__(self, memory_limit: int | None, n_jobs: int | None) -> None:
+        super().__init__()
+        self._folder = tempfile.TemporaryDirectory(prefix="penjing-")
+        self.folder = Path(self._folder.name)
+        config: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "temp_directory": str(self.folder / "spill"),
+            "threads": thread_count(n_jobs),
+            "perfect_ht_threshold": DIRECT_KEY_BITS,
+            "enable_external_file_cache": False,
+        }
+        self.connection = duckdb.connect(config=config | ({"memory_limit": f"{memory_limit}B"} if memory_limit else {}))
+        self.connection.execute("SET enable_progress_bar = false")
+
+    def _drop(self, name: str) -> None:
+        self.connection.execute(f"DROP TABLE IF EXISTS {name}")
+
+    def close(self, error: BaseException | None = None) -> None:
+        self.connection.close()
+        self._folder.cleanup()
+        if error is not None and isinstance(error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        cause = str(error).partition("\n")[0].rstrip(".")
+        if isinstance(error, duckdb.OutOfMemoryException):
+            raise Error(
+                f"DuckDB ran out of room ({cause}). Raise memory_limit, lower n_jobs, or set TMPDIR to a larger disk."
+            ) from None
+        if isinstance(error, duckdb.Error):
+            raise Error(f"DuckDB could not go on: {cause}.") from error
+
+    def stored(self, table: Any, options: ReadingOptions, needs: Needs) -> Stored | None:
+        return duck_tables.stored(self.connection, self.folder / next(self._names), table, options, needs)
+
+    def upload(self, columns: Mapping[str, Array]) -> Query:
+        self.connection.register("uploaded", {name: np.ascontiguousarray(cells) for name, cells in columns.items()})
+        try:
+            return self.keep(Query("uploaded"))
+        finally:
+            self.connection.unregister("uploaded")
+
+    def keep(self, query: Query) -> Query:
+        table = self._scratch()
+        self.connection.execute(f"CREATE TABLE {table} AS FROM {query}")
+        return table
+
+    def rows(self, query: Query) -> list[tuple[Any, ...]]:
+        return self.connection.execute(f"FROM {query}").fetchall()
+
+    def columns(self, query: Query) -> list[Array]:
+        return [np.asarray(column) for column in self.connection.execute(f"FROM {query}").fetchnumpy().values()]
+
+    def tallies(self, rows: Query, codes: Sequence[str], by: str, sums: str) -> Iterator[list[Array]]:
+        # A query for each column reads only that column's word, and its groups stay in the processor's cache.
+        return (self.columns(rows.select(f"{code}, {by}, {sums}", "GROUP BY ALL")) for code in codes)
+
+    def code_type(self, n_codes: int) -> str:
+        return "UTINYINT" if n_codes <= 1 << 8 else "USMALLINT" if n_codes <= 1 << 16 else "INT"
+
+    def array(self, values: Array) -> str:
+        return f"CAST('{values.tolist()}' AS {'DOUBLE' if values.dtype.kind == 'f' else 'INT'}[])"
+
+    def item(self, values: Array, position: str) -> str:
+        return f"{self.array(values)}[1 + {position}]"
+
+    def shifted(self, word: str, bits: object) -> str:
+        return f"({word} >> {bits})"
+
+    def draw(self, parts: str) -> str:
+        # DuckDB's hash of several values barely mixes them, and keeps 0 as 0, so its complement is hashed again.
+        return f"CAST(hash(~hash({parts})) & {DRAWS - 1} AS INT)"
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"regexp_full_match({text}, '{pattern}')"
+
+    def microseconds(self, text: str) -> str:
+        return f"epoch_us(TRY_CAST({text} AS TIMESTAMP))"
+
+    def quantiles(self, value: str, shares: Array) -> str:
+        # One sort is several times faster than quantile_disc's selection of each.
+        places = f"list_transform({self.array(shares)}, lambda share: CAST(ceil(share * count({value})) AS BIGINT))"
+        return f"list_select(list_sort(list({value}) FILTER ({value} IS NOT NULL)), {places})"

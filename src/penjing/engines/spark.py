@@ -1,0 +1,123 @@
+"""The Spark back end. Scratch tables are local checkpoints behind temporary views, and no setting is changed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow
+
+from penjing.engines.backend import DRAWS, Array, Backend, CellKind, Query, Stored, head_of, number
+from penjing.options import ReadingOptions
+from penjing.tables.grid import Needs
+from penjing.tables.raw import RawTable
+
+_SINCE_1970 = "timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', CAST({0} AS TIMESTAMP_NTZ))"
+# By a type's name: its kind of cell, and the SQL for it. Any other type is taken as text.
+_CELLS: dict[tuple[str, ...], tuple[CellKind, str]] = {
+    ("byte", "short", "integer", "long"): ("whole", "CAST({0} AS BIGINT)"),
+    ("float", "double", "decimal"): ("float", "nanvl(CAST({0} AS DOUBLE), NULL)"),
+    ("boolean",): ("boolean", "CAST({0} AS BIGINT)"),
+    ("date",): ("date", "CAST(unix_date({0}) AS BIGINT) * 86400000000"),
+    ("timestamp",): ("datetime", "unix_micros({0})"),
+    ("timestamp_ntz",): ("datetime", _SINCE_1970),
+    ("daytimeinterval",): ("float", "CAST(CAST(CAST({0} AS INTERVAL SECOND) AS DECIMAL(25, 6)) AS DOUBLE)"),
+    ("array", "map", "struct", "variant"): ("nested", "{0}"),
+}
+
+
+def _cell(kind: str) -> tuple[CellKind, str]:
+    return next((cell for kinds, cell in _CELLS.items() if kind in kinds), ("text", "CAST({0} AS STRING)"))
+
+
+def described(frame: Any) -> tuple[RawTable, list[CellKind]]:
+    """A frame's head, and the kind of cell in each column."""
+    kinds = [_cell(field.dataType.typeName())[0] for field in frame.schema]
+    return head_of(frame.columns, "the frame", "Spark"), kinds
+
+
+class SparkBackend(Backend):
+    """A user's Spark session."""
+
+    name = "spark"
+
+    def __init__(self, session: Any) -> None:
+        super().__init__()
+        self.session = session
+        self._views: dict[str, Any] = {}  # Each with its checkpoint, if it has one.
+
+    def _view(self, frame: Any, checkpoint: Any = None) -> Query:
+        table = self._scratch()
+        self._views[table.sql] = checkpoint
+        frame.createTempView(table.sql)
+        return table
+
+    def _drop(self, name: str) -> None:
+        self.session.catalog.dropTempView(name)
+        if checkpoint := self._views.pop(name, None):
+            checkpoint.unpersist(False)
+
+    def close(self, error: BaseException | None = None) -> None:
+        for name in list(self._views):
+            self._drop(name)
+
+    def stored(self, table: Any, options: ReadingOptions, needs: Needs) -> Stored | None:
+        if getattr(table, "sparkSession", None) is None:
+            return None
+        head, kinds = described(table)
+
+        def cells(positions: Sequence[int]) -> Query:
+            read = [f"{_cell(table.schema[j].dataType.typeName())[1].format(f'c{j}')} AS c{j}" for j in positions]
+            by_position = table.toDF(*(f"c{j}" for j in range(len(kinds))))
+            return self._view(by_position.selectExpr(*read, "monotonically_increasing_id() AS i"))
+
+        return Stored(head, kinds, cells)
+
+    def upload(self, columns: Mapping[str, Array]) -> Query:
+        table = pyarrow.table({name: pyarrow.array(cells, from_pandas=True) for name, cells in columns.items()})
+        return self._view(self.session.createDataFrame(table).hint("broadcast"))
+
+    def _frame(self, query: Query) -> Any:
+        return self.session.sql(f"SELECT * FROM {query}")
+
+    def keep(self, query: Query) -> Query:
+        # A cache would keep each level's plan inside the next one's. PySpark has no call that frees a checkpoint.
+        frame = self._frame(query).localCheckpoint(eager=False)
+        return self._view(frame, frame._jdf.logicalPlan().rdd())
+
+    def rows(self, query: Query) -> list[tuple[Any, ...]]:
+        return [tuple(row) for row in self._frame(query).collect()]
+
+    def columns(self, query: Query) -> list[Array]:
+        return [column.to_numpy() for column in self._frame(query).toArrow().columns]
+
+    def tallies(self, rows: Query, codes: Sequence[str], by: str, sums: str) -> list[list[Array]]:
+        # One job for all the columns, since starting a job costs more than counting a column.
+        cells = rows.select(f"*, posexplode(array({', '.join(codes)})) AS (j, code)")
+        positions, *found = self.columns(cells.select(f"j, code, {by}, {sums}", f"GROUP BY j, code, {by}"))
+        order = positions.argsort(kind="stable")
+        return [[column[some] for column in found] for some in np.split(order, np.bincount(positions).cumsum()[:-1])]
+
+    def code_type(self, n_codes: int) -> str:
+        return "INT"
+
+    def array(self, values: Array) -> str:
+        kind = "DOUBLE" if values.dtype.kind == "f" else "INT"
+        return f"CAST(split('{' '.join(map(repr, values.tolist()))}', ' ') AS ARRAY<{kind}>)"
+
+    def item(self, values: Array, position: str) -> str:
+        return f"{self.array(values)}[{position}]"
+
+    def shifted(self, word: str, bits: object) -> str:
+        return f"shiftright({word}, {bits})"
+
+    def draw(self, parts: str) -> str:
+        return f"CAST(xxhash64({parts}) & {DRAWS - 1} AS INT)"
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"regexp_like({text}, '^(?:{pattern})(?!(?s:.))')"
+
+    def microseconds(self, text: str) -> str:
+        return _SINCE_1970.format(f"TRY_CAST({text} AS TIMESTAMP_NTZ)")
+
+    def quantiles(self, value: str, shares: Array) -> str:
+        return f"percentile_approx({value}, {self.array(shares)})"
