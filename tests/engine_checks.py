@@ -20,7 +20,8 @@ def mixed_frame(n_rows, seed, gaps=True):
             "town": rng.choice(["Ely", "Rye", "O'Fallon", "上海", *(["new"] if seed else [])], n_rows),
             "paid": rng.random(n_rows) < 0.5,
             "day": (np.datetime64("2024-01-01") + rng.integers(0, 30, n_rows)).astype("M8[us]"),
-            "seen": np.datetime64("1969-12-31", "us") + rng.integers(0, 40, n_rows) * np.timedelta64(3_600_000_001, "us"),
+            "seen": np.datetime64("1969-12-31", "us")
+            + rng.integers(0, 40, n_rows) * np.timedelta64(3_600_000_001, "us"),
             "weight": rng.choice([0, 0.3, 1, 2.5], n_rows),
         }
     )
@@ -59,4 +60,4 @@ def flat(result):
     """The numbers in a nest of dicts and lists, in order."""
     if isinstance(result, dict | list):
         return [leaf for part in (result.values() if isinstance(result, dict) else result) for leaf in flat(part)]
-    return [result]
+    return [] if result is None or isinstance(result, str) else [result]

@@ -134,13 +134,23 @@ def test_quantile_cuts_are_named_and_send_rows_where_the_counts_say(connection, 
     assert reached == {node.id: node.weight for node in nodes_of(tree) if node.is_leaf}
     assert 5 < len({node.threshold for node in nodes_of(tree) if node.column == "even"}) <= 15
     exact = penjing.fit(long_frame, "y", **options)
-    assert np.mean(tree.predict(long_frame) == long_frame["y"]) > np.mean(exact.predict(long_frame) == long_frame["y"]) - 0.02
+    assert (
+        np.mean(tree.predict(long_frame) == long_frame["y"])
+        > np.mean(exact.predict(long_frame) == long_frame["y"]) - 0.02
+    )
     assert_same_tree(penjing.fit(connection.from_df(long_frame.iloc[::-1].copy()), "y", max_bins=16, **options), tree)
 
 
 @pytest.mark.parametrize(
     ("low", "high", "cut"),
-    [(0.1234, 0.1391, 0.13), (-3, 2, 0), (-27.5, -11, -20), (199, 200, 199), (1, np.inf, 10), (0.1, np.nextafter(0.1, 1), 0.1)],
+    [
+        (0.1234, 0.1391, 0.13),
+        (-3, 2, 0),
+        (-27.5, -11, -20),
+        (199, 200, 199),
+        (1, np.inf, 10),
+        (0.1, np.nextafter(0.1, 1), 0.1),
+    ],
 )
 def test_a_cut_is_the_roundest_number_in_its_gap(low, high, cut):
     assert roundest(float(low), float(high)) == cut
@@ -183,7 +193,10 @@ def test_a_relation_is_answered_and_scored_as_its_rows_are_in_memory(connection,
 
 
 def test_a_relation_that_cannot_be_answered_says_why(connection):
-    tree, relation = penjing.fit({"age": [1, 2], "y": ["a", "b"]}, "y", algorithm="cart"), connection.sql("SELECT '1' AS age")
+    tree, relation = (
+        penjing.fit({"age": [1, 2], "y": ["a", "b"]}, "y", algorithm="cart"),
+        connection.sql("SELECT '1' AS age"),
+    )
     with pytest.raises(penjing.Error, match="'age' held number values in training"):
         tree.predict(relation)
     with pytest.raises(penjing.Error, match="No column named 'age' in the relation"):
@@ -252,7 +265,9 @@ def test_the_commands_work_on_a_file_too_large_for_the_memory_allowed(long_frame
     tree = penjing.load(model)
     expected, scores = tree.predict(data).tolist(), tree.evaluate(data).to_dict()
     assert f"Training accuracy {np.mean((np.array(expected) == '=yes') == long_frame['y']):.4f}" in fitted
-    assert flat(json.loads(run("evaluate", model, data, "--engine", "duckdb", "--json").stdout)) == pytest.approx(flat(scores))
+    assert flat(json.loads(run("evaluate", model, data, "--engine", "duckdb", "--json").stdout)) == pytest.approx(
+        flat(scores)
+    )
     run("predict", model, data, "--engine", "duckdb", "-o", tmp_path / "out.parquet")
     assert pd.read_parquet(tmp_path / "out.parquet")["prediction"].tolist() == expected
     run("predict", model, data, "--engine", "duckdb", "-o", tmp_path / "out.csv")

@@ -49,7 +49,13 @@ def test_parquet_csv_globs_folders_and_databases_hold_the_same_table(tmp_path):
     with duckdb.connect(tmp_path / "bank.duckdb") as database:
         database.from_df(FRAME).create("loans")
         database.execute('CREATE SCHEMA old; CREATE VIEW old."a""b" AS FROM main.loans')
-    for stored in (whole, folder, f"{tmp_path}/it*/*.parquet", f"{tmp_path}/bank.duckdb:loans", f'{tmp_path}/bank.duckdb:old.a"b'):
+    for stored in (
+        whole,
+        folder,
+        f"{tmp_path}/it*/*.parquet",
+        f"{tmp_path}/bank.duckdb:loans",
+        f'{tmp_path}/bank.duckdb:old.a"b',
+    ):
         assert_read_alike(whole, stored, **columns_for("grade"))
     for stored in (f"{tmp_path}/part*.csv", tmp_path / "whole.csv.gz"):
         assert_read_alike(tmp_path / "whole.csv", stored, **columns_for("amount", weighted=True))
@@ -93,7 +99,9 @@ def test_a_long_column_is_typed_from_examples_and_from_all_its_odd_cells(tmp_pat
     monkeypatch.setattr(digests, "MANY_CELLS", 30)
     rows = [f"{spell(k)};{k * k % 97 / 8 + k}e0;{k % 40 + 1}" for k in range(300)]
     (path := tmp_path / "t.csv").write_text("\n".join(["x;y;w", *rows]))
-    assert_read_alike(path, target="y", sample_weight="w", missing_values=["-999"], max_depth=4, prune="post", validation=path)
+    assert_read_alike(
+        path, target="y", sample_weight="w", missing_values=["-999"], max_depth=4, prune="post", validation=path
+    )
 
 
 def test_duckdbs_own_types_are_taken_as_they_are_from_parquet(tmp_path):
@@ -103,7 +111,8 @@ def test_duckdbs_own_types_are_taken_as_they_are_from_parquet(tmp_path):
             """SELECT (range % 7 / 4)::DECIMAL(5, 2) AS "a ""b", TIME '08:00' + INTERVAL (range % 5) HOUR AS "select",
             TIMESTAMPTZ '2024-01-01 00:00+00' + INTERVAL (range % 9) HOUR AS i, INTERVAL (range % 4) DAY AS c0,
             CASE WHEN range % 3 = 0 THEN 'nan'::FLOAT ELSE range % 11 END AS w, NULL::INT AS n, [1] AS list,
-            (['z', 'a'][1 + range % 2])::ENUM('z', 'm', 'a') AS size, (range * range % 13 % 3)::UTINYINT AS y FROM range(90)"""
+            (['z', 'a'][1 + range % 2])::ENUM('z', 'm', 'a') AS size,
+            (range * range % 13 % 3)::UTINYINT AS y FROM range(90)"""
         )
         relation.write_parquet(str(path := tmp_path / "t.parquet"))
         assert_read_alike(path, relation, target="y", ignore=["list", "size"], max_depth=4)
@@ -138,7 +147,11 @@ def test_bad_input_is_named(change, options, message):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("x,y\n", "no rows"), ("x,y\n" + "1,a\n" * 900 + '"2,b\n3,a\n', "cannot read"), ("x,y\n" + "1,a\n" * 900 + "2,b,c\n", "cannot read")],
+    [
+        ("x,y\n", "no rows"),
+        ("x,y\n" + "1,a\n" * 900 + '"2,b\n3,a\n', "cannot read"),
+        ("x,y\n" + "1,a\n" * 900 + "2,b,c\n", "cannot read"),
+    ],
     ids=["empty", "open-quote", "long-row"],
 )
 def test_a_broken_csv_file_loses_no_rows_in_silence(tmp_path, text, message):
@@ -148,7 +161,9 @@ def test_a_broken_csv_file_loses_no_rows_in_silence(tmp_path, text, message):
 
 
 def test_a_csv_file_too_large_for_memory_is_refused_before_it_is_read(tmp_path):
-    pd.DataFrame(np.arange(60_000).reshape(-1, 3) % 7).add_prefix("x").to_csv(path := tmp_path / "t.csv.gz", index=False)
+    pd.DataFrame(np.arange(60_000).reshape(-1, 3) % 7).add_prefix("x").to_csv(
+        path := tmp_path / "t.csv.gz", index=False
+    )
     with pytest.raises(penjing.Error, match=r"too large to read into memory.*engine='duckdb'"):
         penjing.fit(path, "x0", memory_limit="2MB")
     assert penjing.fit(path, "x0", memory_limit="0.5GiB", **SMALL).root.weight == 20_000

@@ -119,7 +119,7 @@ def _check_is_text(output: str | None) -> None:
 def _write_in_duckdb(tree: Tree, table: Any, encoder: Encoder, proba: bool, output: str | None) -> int | None:
     """Answer Parquet files or a database's table inside DuckDB. None for text, which streams as it is."""
     from penjing.engines.duck import DuckBackend
-    from penjing.engines.tasks import with_answers
+    from penjing.engines.tasks import Answer, with_answers
 
     options, suffix = encoder.options, Path(output or "").suffix.lower()
     assert isinstance(options, EngineOptions)
@@ -129,7 +129,8 @@ def _write_in_duckdb(tree: Tree, table: Any, encoder: Encoder, proba: bool, outp
         if stored is None or stored.relation is None:
             return None
         schema = replace(tree.schema, missing_values=encoder.blanks.texts, ignore_case=encoder.ignore_case)
-        answered = with_answers(replace(tree, schema=schema), stored.relation, "prediction", *["probabilities"] * proba)
+        answers: list[Answer] = ["prediction", "probabilities"] if proba else ["prediction"]
+        answered = with_answers(replace(tree, schema=schema), stored.relation, *answers)
         if output is not None and suffix == ".parquet":
             answered.write_parquet(str(draft))
             with draft.open("rb") as written, atomic(output, encoding=None) as file:

@@ -36,7 +36,7 @@ def roundest(low: float, high: float) -> float:
 
 
 def _cut(points: Floats, max_bins: int) -> Bins:
-    """Bins of about equal weight, from evenly spaced quantiles. A value that fills several leaves them to the others."""
+    """Bins of about equal weight, from evenly spaced quantiles. A value that would fill several has one."""
     max_bins -= max_bins == 256  # With the code for no value they then fit a byte, which DuckDB counts much faster.
     distinct, counts = np.unique(points, return_counts=True)
     chosen = np.arange(len(distinct) - 1)

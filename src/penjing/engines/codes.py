@@ -52,7 +52,10 @@ class Coding:
     def codes(self, backend: Backend) -> list[str]:
         """The SQL for each column's code."""
         places = zip(self.words.tolist(), self.shifts.tolist(), self.masks.tolist(), strict=True)
-        return [f"CAST({backend.shifted(f'p{word}', shift)} & {mask} AS {backend.code_type(mask + 1)})" for word, shift, mask in places]
+        return [
+            f"CAST({backend.shifted(f'p{word}', shift)} & {mask} AS {backend.code_type(mask + 1)})"
+            for word, shift, mask in places
+        ]
 
     def thresholds(self, columns: Indices, thresholds: Floats) -> Floats:
         """For thresholds on some columns, the last bin at or below each, counting from 0. NaN stays."""
@@ -82,9 +85,8 @@ class Coding:
 
     def unpacked(self, backend: Backend, rows: Query, columns: Sequence[int]) -> Query:
         """Codes with some columns' values beside them again, as far as thresholds between bins can tell."""
-        codes = self.codes(backend)
-        values = [
-            f"CASE WHEN {codes[j]} > 0 THEN {backend.item(np.append(0, self.bins[j].tops), f'CAST({codes[j]} AS INT)')} END AS x{j}"
-            for j in columns
-        ]
+        codes, values = self.codes(backend), []
+        for j in columns:
+            top = backend.item(np.append(0, self.bins[j].tops), f"CAST({codes[j]} AS INT)")
+            values.append(f"CASE WHEN {codes[j]} > 0 THEN {top} END AS x{j}")
         return rows.select(", ".join(["*", *values]))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -116,7 +116,7 @@ class Survey:
         return f"({self.backend.matches(cell, plain.pattern)} AND {plain.value(self.backend, cell)} IS NOT NULL)"
 
     def extremes(self, positions: list[int]) -> dict[int, Listing]:
-        """All that typing asks of typed columns: their ends, whether a cell is empty, and one that is not a midnight."""
+        """All that typing asks of typed columns: their ends, whether a cell is empty, and one not at midnight."""
         asked = []
         for position in positions:
             cell = f"c{position}"
@@ -161,4 +161,4 @@ class Survey:
     def table(self, names: list[str], n_rows: int, column: Callable[[int], RawColumn]) -> RawTable:
         """Other columns, taken to come from where the stored table does."""
         head = {field.name: getattr(self.stored.head, field.name) for field in fields(RawTable)}
-        return _Digest(**head | {"names": names, "n_rows": n_rows, "column": column})
+        return replace(_Digest(**head), names=names, n_rows=n_rows, column=column)

@@ -1,7 +1,7 @@
 """The DuckDB back end: a database of its own, in memory, which spills to a scratch folder."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 
 from penjing.engines import duck_tables
-from penjing.engines.backend import DRAWS, Array, Backend, Query, Stored, number
+from penjing.engines.backend import DRAWS, Array, Backend, Query, Stored
 from penjing.errors import Error
 from penjing.options import ReadingOptions
 from penjing.tables.grid import Needs

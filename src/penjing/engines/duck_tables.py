@@ -54,7 +54,7 @@ def described(relation: Any) -> tuple[RawTable, list[CellKind]]:
 def _typed(relation: duckdb.DuckDBPyRelation, head: RawTable, cells: Callable[[str], Query]) -> Stored:
     """A table with a relation's types. `cells` gets the SQL for some of its cells, over its columns by position."""
     kinds, spellings = zip(*map(_cell, relation.types), strict=True)
-    declared = {j: kind.children[0][1] for j, kind in enumerate(relation.types) if kind.id == "enum"}
+    declared: Any = {j: kind.children[0][1] for j, kind in enumerate(relation.types) if kind.id == "enum"}
 
     def read(positions: Sequence[int]) -> Query:
         return cells(", ".join(f"{spellings[j].format(f'#{j + 1}')} AS c{j}" for j in positions))
@@ -150,7 +150,8 @@ def _from_csv(
             raise Error(f"{path} is not UTF-8 CSV with some rows, as each of {source} must be unless all are Parquet.")
         if top.names != first.names:
             raise Error(
-                f"{path} has the columns {listed(top.names)}, and {paths[0]} has {listed(first.names)}. They must agree."
+                f"{path} has the columns {listed(top.names)}, and {paths[0]} has {listed(first.names)}. "
+                "They must agree."
             )
     assert first
 

@@ -1,4 +1,4 @@
-"""From a stored table to its values. tables/ types a digest and encodes its cells, and SQL does the same to the rows."""
+"""From a stored table to its values. tables/ types a digest and encodes its cells, and SQL applies that to rows."""
 
 import warnings
 from collections.abc import Callable, Collection, Sequence

@@ -16,7 +16,7 @@ from penjing.tree.splits import Splits
 def stand_ins(
     values: Floats, n_columns: int, sizes: Indices, targets: Floats, weights: Floats, n_classes: int
 ) -> tuple[Rows, Slots]:
-    """Rows in memory that stand for groups of rows in the engine, so many to each node. Each has one value throughout."""
+    """Rows in memory that stand for groups of rows in the engine, so many to each node. Each has just one value."""
     table = np.broadcast_to(values[:, None], (len(values), n_columns))
     rows, ends = Rows(table, targets.astype(np.int32 if n_classes else float), n_classes), sizes.cumsum()
     return rows, rows.summed(np.arange(len(values), dtype=np.int32), weights, np.stack([ends - sizes, ends], axis=1))[0]
@@ -59,7 +59,7 @@ class Routes:
 
 @dataclass(frozen=True)
 class SqlRows:
-    """Values, or codes if there is a `coding`, with each row's node as `n`, and its weight as `w` if they are `weighted`.
+    """Values, or codes if there is a `coding`, with each row's node as `n`, and if `weighted` its weight as `w`.
 
     A regression target also comes as `d`, its distance from a centre near the node's mean.
     """
@@ -83,7 +83,7 @@ class SqlRows:
         )
 
     def _read(self, nodes: Indices, routes: Routes) -> Query:
-        """The rows of some nodes, each with its node's first key `k` and threshold `cut`, and its own value there, `v`."""
+        """The rows of some nodes, each with its node's first key `k` and threshold `cut`, and its value there, `v`."""
         forks: dict[str, Array] = {"n": nodes, "k": routes.first_keys, "cut": routes.thresholds, "j": routes.columns}
         if coding := self.coding:
             forks |= {"cut": coding.thresholds(routes.columns, routes.thresholds), "j": coding.words[routes.columns]}
@@ -112,7 +112,8 @@ class SqlRows:
         reached, shares = numbers[routes.children[wanted]], routes.shares[wanted]
         ways = self.backend.upload({"k": routes.keys[wanted], "n": reached, "part": shares, "centre": centres[reached]})
 
-        key = f"CASE WHEN {'v < 0' if self.coding else 'v IS NULL'} THEN 0 WHEN cut IS NULL THEN CAST(v AS INT) + {1 - UNSEEN} ELSE 1 + CAST(v > cut AS INT) END"
+        missing, level = "v < 0" if self.coding else "v IS NULL", f"CAST(v AS INT) + {1 - UNSEEN}"
+        key = f"CASE WHEN {missing} THEN 0 WHEN cut IS NULL THEN {level} ELSE 1 + CAST(v > cut AS INT) END"
         weighted = self.weighted or bool((shares != 1).any())
         columns = [f"CAST(r.n AS {self.backend.code_type(len(children))}) AS n", self.carried]
         columns += [f"r.part{' * t.w' * self.weighted} AS w"] * weighted

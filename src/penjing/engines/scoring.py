@@ -17,7 +17,7 @@ from penjing.tree.tree import Tree
 
 
 def over_values(tree: Tree, dialect: str) -> Expressions:
-    """A tree's answers as SQL over encoded values: the export of the same tree with numbers for its names and levels."""
+    """A tree's answers as SQL over encoded values: the export of the same tree with positions for names and levels."""
 
     def encoded(name: str, column: Column) -> Column:
         kind: Any = "category" if column.kind == "category" else "number"

@@ -6,13 +6,12 @@ A batch is a scratch table of its nodes' codes, so a level of the tree reads eac
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from penjing import progress
 from penjing.engines.rows import Routes, SqlRows
-from penjing.engines.tallies import Tally, TallyCandidates, TallySearcher, tallies_of
+from penjing.engines.tallies import Tally, TallyCandidates, TallySearcher, tallies_of, with_remainders
 from penjing.errors import Error
 from penjing.grow.recipes import Recipe
 from penjing.grow.source import Nodes
@@ -57,8 +56,9 @@ class SqlSource:
     def root(self) -> "SqlDivision":
         """All rows, as the one child of no split."""
         n_classes = self.objective.n_classes
-        root = self.nodes(self.rows.root_sums(n_classes), self.held_out and self.held_out.root_sums(n_classes))
-        return SqlDivision(self, root, Splits.join([]), self.rows, self.held_out)
+        held_sums = self.held_out.root_sums(n_classes) if self.held_out else None
+        root = self.nodes(self.rows.root_sums(n_classes), held_sums)
+        return SqlDivision(self, root, Splits.join([]))
 
     def subset(self, keep: str) -> "SqlSource":
         """The same source with only the rows that meet a condition."""
@@ -67,7 +67,7 @@ class SqlSource:
         return source
 
 
-@dataclass
+@dataclass(slots=True)
 class SqlBatch:
     """The rows of some open nodes. `spread` says that some are parts of rows."""
 
@@ -75,13 +75,9 @@ class SqlBatch:
     nodes: Nodes
     rows: SqlRows
     held_out: SqlRows | None
+    tallies: list[Tally]
     depth: int
     spread: bool
-
-    @cached_property
-    def tallies(self) -> list[Tally]:
-        """The sums of every column."""
-        return tallies_of(self.rows, len(self.nodes.sums))
 
     def search(self, ties: Floats) -> TallyCandidates:
         """Find the candidates."""
@@ -111,9 +107,8 @@ class SqlBatch:
         if self.held_out:
             held_routes = Routes.of(source.schema, splits, shares)
             held_sums = self.held_out.moved(nodes, held_routes, every, centres).sums(centres, n_classes)
-        children, step = source.nodes(sums, held_sums), Step(nodes, routes, held_routes)
         return SqlDivision(
-            source, children, splits, self.rows, self.held_out, step, self.depth + 1, self.spread or spread
+            source, source.nodes(sums, held_sums), splits, Step(self, nodes, routes, held_routes, spread)
         )
 
     def branch_sums(self, node: int, split: Splits) -> tuple[Floats, Floats]:
@@ -125,46 +120,84 @@ class SqlBatch:
         raise Error("Listing every cut needs the rows in memory. Set engine='memory'.")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Step:
     """The nodes of a batch that were split, and the ways to their children for training and validation rows."""
 
+    batch: SqlBatch
     nodes: Indices
     routes: Routes
     held_routes: Routes | None
+    spreads: bool
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class SqlDivision:
     """Children whose rows are still their parents'. The root has no `step` to take."""
 
     source: SqlSource
     children: Nodes
     splits: Splits
-    rows: SqlRows
-    held_out: SqlRows | None
     step: Step | None = None
-    depth: int = 0
-    spread: bool = False
-
-    def _rows_of(self, members: Indices) -> tuple[SqlRows, SqlRows | None]:
-        centres, step, held = self.source.centres(self.children.sums[members]), self.step, self.held_out
-        if step is None:
-            return self.rows.at_root(centres[0]), held and held.at_root(centres[0])
-        if held and step.held_routes:
-            held = held.moved(step.nodes, step.held_routes, members, centres).kept()
-        return self.rows.moved(step.nodes, step.routes, members, centres).kept(), held
 
     def open(self, children: Indices, most_nodes: int) -> Iterator[tuple[Indices, SqlBatch]]:
         """Hand over some children in batches."""
-        source = self.source
+        source, step = self.source, self.step
+        depth, spread = (step.batch.depth + 1, step.batch.spread or step.spreads) if step else (0, False)
         # A node has no more sums in a column than it has rows.
-        most_rows = self.children.weight[children] / source.lightest_row + (np.inf if self.spread else 0)
-        sizes = np.minimum(most_rows * len(source.schema.columns), source.sums_per_node) + source.most_levels
-        for some in in_batches(sizes, most_nodes):
-            progress.report(f"level {self.depth + 1}", self.depth / (source.recipe.max_depth or self.depth + 4))
-            members = children[some]
+        most_sums = self.children.weight / source.lightest_row * len(source.schema.columns) + (np.inf if spread else 0)
+        for some in in_batches(np.minimum(most_sums[children], source.sums_per_node) + source.most_levels, most_nodes):
+            progress.report(f"level {depth + 1}", depth / (source.recipe.max_depth or depth + 4))
+            if step is None:
+                yield children, self._root()
+                continue
+            members, remainders = children[some], children[:0]
+            # Only whole counts can be subtracted exactly.
+            if source.objective.n_classes and not (source.rows.weighted or spread):
+                remainders = self._heaviest_of_whole_families(members)
+                remainders = remainders[most_sums[remainders] >= source.sums_per_node]
+            members = np.append(np.setdiff1d(members, remainders), remainders)
+            nodes, held = self.children.take(members), step.batch.held_out
+            centres = source.centres(nodes.sums)
+            rows = step.batch.rows.moved(step.nodes, step.routes, members, centres).kept()
+            if held and step.held_routes:
+                held = held.moved(step.nodes, step.held_routes, members, centres).kept()
             yield (
                 members,
-                SqlBatch(source, self.children.take(members), *self._rows_of(members), self.depth, self.spread),
+                SqlBatch(source, nodes, rows, held, self._tallies(step, rows, members, len(remainders)), depth, spread),
             )
+
+    def _root(self) -> SqlBatch:
+        source = self.source
+        centre = source.centres(self.children.sums)[0]
+        rows, held = source.rows.at_root(centre), source.held_out and source.held_out.at_root(centre)
+        return SqlBatch(source, self.children, rows, held, tallies_of(rows, 1), 0, False)
+
+    @property
+    def _families(self) -> Indices:
+        """Each child's split."""
+        return np.arange(len(self.splits)).repeat(self.splits.chosen["branches"])
+
+    def _heaviest_of_whole_families(self, members: Indices) -> Indices:
+        """The heaviest child of each split whose rows are all at these children."""
+        families, weight = self._families, self.children.weight
+        order = np.lexsort((-weight, families))
+        heaviest = order[families[order].searchsorted(np.arange(len(self.splits)))]
+        return np.delete(heaviest, families[np.setdiff1d(np.flatnonzero(weight), members)])
+
+    def _tallies(self, step: Step, rows: SqlRows, members: Indices, n_remainders: int) -> list[Tally]:
+        """Count the members. The last few need no counting: each has what its siblings left of their parent."""
+        n_counted, families = len(members) - n_remainders, self._families[members]
+        tallies = tallies_of(rows, n_counted)
+        if not n_remainders:
+            return tallies
+        of_families, of_parents = np.full(len(self.splits), -1), np.full(len(step.batch.nodes.sums), -1)
+        of_families[families[n_counted:]] = np.arange(n_remainders)
+        of_parents[step.nodes] = of_families
+        shapes = (
+            (n_remainders, 1 + len(bins.tops), self.source.objective.n_classes) for bins in self.source.searcher.bins
+        )
+        return [
+            with_remainders(own, parents, of_families[families[:n_counted]], of_parents, shape)
+            for own, parents, shape in zip(tallies, step.batch.tallies, shapes, strict=True)
+        ]

@@ -1,16 +1,23 @@
-"""The Spark back end. Scratch tables are local checkpoints behind temporary views, and no setting is changed."""
+"""The Spark back end. Scratch tables are local checkpoints behind temporary views."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow
 
-from penjing.engines.backend import DRAWS, Array, Backend, CellKind, Query, Stored, head_of, number
+from penjing.engines.backend import DRAWS, Array, Backend, CellKind, Query, Stored, head_of
 from penjing.options import ReadingOptions
 from penjing.tables.grid import Needs
 from penjing.tables.raw import RawTable
 
+# Set while the work lasts. They change how a query is planned, and never its result.
+_SETTINGS = {
+    # Or planning takes a time that is exponential in the number of computed columns.
+    "spark.sql.constraintPropagation.enabled": "false",
+    # Java never compiles a longer method, and binning every column in one would be longer.
+    "spark.sql.codegen.hugeMethodLimit": "8000",
+}
 _SINCE_1970 = "timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', CAST({0} AS TIMESTAMP_NTZ))"
 # By a type's name: its kind of cell, and the SQL for it. Any other type is taken as text.
 _CELLS: dict[tuple[str, ...], tuple[CellKind, str]] = {
@@ -44,6 +51,9 @@ class SparkBackend(Backend):
         super().__init__()
         self.session = session
         self._views: dict[str, Any] = {}  # Each with its checkpoint, if it has one.
+        self._before = {key: session.conf.get(key, None) for key in _SETTINGS}
+        for key, value in _SETTINGS.items():
+            session.conf.set(key, value)
 
     def _view(self, frame: Any, checkpoint: Any = None) -> Query:
         table = self._scratch()
@@ -57,6 +67,11 @@ class SparkBackend(Backend):
             checkpoint.unpersist(False)
 
     def close(self, error: BaseException | None = None) -> None:
+        for key, value in self._before.items():
+            if value is None:
+                self.session.conf.unset(key)
+            else:
+                self.session.conf.set(key, value)
         for name in list(self._views):
             self._drop(name)
 
@@ -120,4 +135,6 @@ class SparkBackend(Backend):
         return _SINCE_1970.format(f"TRY_CAST({text} AS TIMESTAMP_NTZ)")
 
     def quantiles(self, value: str, shares: Array) -> str:
-        return f"percentile_approx({value}, {self.array(shares)})"
+        # percentile_approx is slower by far, and depends on the order of the rows.
+        picked = f"transform({self.array(shares)}, share -> get(known, CAST(ceil(share * size(known)) AS INT) - 1))"
+        return f"transform(array(sort_array(collect_list({value}))), known -> array_compact({picked}))[0]"

@@ -1,5 +1,6 @@
 """Count a batch's rows in the engine, and search the sums with the kernels that search rows in memory."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,22 +28,51 @@ class Tally:
     slots: Slots
 
 
+def _spans(nodes: Indices, n_nodes: int) -> Indices:
+    """Each node's run in a sorted list."""
+    bounds = nodes.searchsorted(np.arange(n_nodes + 1))
+    return np.stack([bounds[:-1], bounds[1:]], axis=1)
+
+
 def tallies_of(rows: SqlRows, n_nodes: int) -> list[Tally]:
-    """Every column's tally."""
+    """Every column's tally of the first few nodes."""
     assert rows.coding
     regression = rows.schema.regression
     by, sums = ("n", f"{rows.total()}, {rows.total('d')}") if regression else ("n, y", rows.total())
-    tallies = []
-    for codes, nodes, *rest in rows.backend.tallies(rows.query, rows.coding.codes(rows.backend), by, sums):
+    counted, tallies = rows.query.select("*", f"WHERE n < {n_nodes}"), []
+    for codes, nodes, *rest in rows.backend.tallies(counted, rows.coding.codes(rows.backend), by, sums):
         order = nodes.argsort(kind="stable")
-        bounds = nodes[order].searchsorted(np.arange(n_nodes + 1))
-        spans, first, second = np.stack([bounds[:-1], bounds[1:]], axis=1), rest[0][order], rest[1][order].astype(float)
+        spans, first, second = _spans(nodes[order], n_nodes), rest[0][order], rest[1][order].astype(float)
         if regression:
             slots = Slots(_NO_ROWS, first.astype(float), _NO_ROWS, second, spans)
         else:
             slots = Slots(_NO_ROWS, second, first.astype(np.int32), np.empty(0), spans)
         tallies.append(Tally(codes[order].astype(np.uint32), slots))
     return tallies
+
+
+def with_remainders(
+    counted: Tally, parents: Tally, of_counted: Indices, of_parents: Indices, shape: tuple[int, int, int]
+) -> Tally:
+    """A tally of classes with more nodes after its own, each of which has what its siblings left of its parent.
+
+    `of_counted` and `of_parents` say which new node each sibling and parent bears on, or -1. `shape` is the number
+    of new nodes, codes and classes.
+    """
+    left = np.zeros(math.prod(shape))
+    for tally, bears_on, sign in ((parents, of_parents, 1), (counted, of_counted, -1)):
+        nodes = bears_on.repeat(np.diff(tally.slots.spans)[:, 0])
+        own = nodes >= 0
+        places = np.ravel_multi_index((nodes[own], tally.cells[own], tally.slots.labels[own]), shape)
+        left += sign * np.bincount(places, tally.slots.weights[own], len(left))
+    filled = np.flatnonzero(left)
+    nodes, codes, labels = np.unravel_index(filled, shape)
+    slots = counted.slots
+    spans = np.concatenate([slots.spans, _spans(nodes, shape[0]) + len(counted.cells)])
+    weights, classes = np.append(slots.weights, left[filled]), np.append(slots.labels, labels).astype(np.int32)
+    return Tally(
+        np.append(counted.cells, codes).astype(np.uint32), Slots(_NO_ROWS, weights, classes, slots.residuals, spans)
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +93,7 @@ class TallyCandidates:
         return self.found.records["intrinsic_value"]
 
     def splits(self, nodes: Indices, ranking: Indices) -> Splits:
-        """The ranked columns' splits. Between bins of many values the threshold is a cut, as a midpoint would part one."""
+        """The ranked columns' splits. Between bins of many values the threshold is a cut, not a midpoint."""
         kept, levels = self.searcher.whole.finish(self.found, nodes, ranking)
         found = self.found.records[nodes[:, None], ranking[nodes]]
         inexact = (kept["kind"] == AT_MOST) & ~self.searcher.exact[kept["column"]]
@@ -98,7 +128,7 @@ class TallySearcher:
         return TallyCandidates(self, Found(records, np.concatenate([own.levels for own in found])))
 
     def stand_ins(self, tallies: Sequence[Tally], sums: Floats, nodes: Indices, columns: Indices) -> tuple[Rows, Slots]:
-        """One column's slots at each of some nodes, as rows that a split on that column sends where the real ones go."""
+        """One column's slots at each of some nodes, as rows that a split on it sends where the real ones go."""
         parts = []
         for node, column in zip(nodes.tolist(), columns.tolist(), strict=True):
             cells, slots = tallies[column].cells, tallies[column].slots

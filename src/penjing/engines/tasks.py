@@ -98,7 +98,8 @@ def with_answers(tree: Tree, rows: Any, *answers: Answer) -> Any:
     else:
         from penjing.engines.duck_tables import described  # type: ignore[assignment]
     head, kinds = described(rows)
-    sql, added = Expressions(_named_as_in(head, kinds, tree), engine), {}
+    sql = Expressions(_named_as_in(head, kinds, tree), engine)
+    added: dict[str, str] = {}
     for answer in answers:
         if answer == "probabilities":
             names = (f"probability_{text_of(label)}" for label in tree.schema.target.levels)
