@@ -161,4 +161,4 @@ class Survey:
     def table(self, names: list[str], n_rows: int, column: Callable[[int], RawColumn]) -> RawTable:
         """Other columns, taken to come from where the stored table does."""
         head = {field.name: getattr(self.stored.head, field.name) for field in fields(RawTable)}
-        return replace(_Digest(**head), names=names, n_rows=n_rows, column=column)
+        return replace(_Digest(**head), names=names, n_rows=n_rows, column=column, proofs={})

@@ -148,9 +148,17 @@ class Reader:
 
     def _values_of(self, position: int, column: Column, schema: Schema) -> Floats:
         """What each listed cell is encoded as."""
-        raw = self.survey.column(position, self.listings[position])
-        table = self.survey.table([column.name], len(raw.data), lambda _: raw)
-        return Encoder(replace(schema, columns=(column,), inputs=(column.name,)), [0], self.options).encode(table)[:, 0]
+        # The columns that it is read beside may show which spelling is meant.
+        found = {self.head.find(other.name): other for other in schema.columns if other.kind != "category"}
+        read = {position: column} | {at: found[at] for at in self.listings if at in found and at != position}
+        names, positions = [own.name for own in read.values()], list(read)
+
+        def cells(j: int) -> RawColumn:
+            return self.survey.column(positions[j], self.listings[positions[j]])
+
+        table = self.survey.table(names, len(self.listings[position].keys), cells)
+        encoder = Encoder(replace(schema, columns=tuple(read.values()), inputs=tuple(names)), [0], self.options)
+        return encoder.encode(table)[:, 0].copy()
 
     def _suffices(self, position: int, column: Column, schema: Schema) -> bool:
         listing = self.listings[position]
@@ -249,7 +257,9 @@ def training_values(backend: Backend, stored: Stored, target: Any, options: Opti
     def positions_in(schema: Schema) -> list[int]:
         return [*(head.position(column.name) for column in schema.columns), target_at]
 
-    schema = reader.typed(lambda digest: read_examples(digest, target, options)[0].schema, positions_in)
+    # A digest's last row is no footer.
+    whole = replace(options, skip_footer=0)
+    schema = reader.typed(lambda digest: read_examples(digest, target, whole)[0].schema, positions_in)
     return reader.values(schema, positions_in(schema))
 
 
