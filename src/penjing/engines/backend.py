@@ -18,6 +18,7 @@ from penjing.tables.raw import RawTable, column_of, unique_names
 Array = NDArray[Any]
 # Booleans come as 0 and 1, and dates and times as microseconds. A nested column cannot be used.
 CellKind = Literal["whole", "float", "text", "boolean", "date", "datetime", "time", "nested"]
+Place = tuple[str, int, int]  # Of a code: its word, shift and mask.
 DRAWS = 1 << 30
 
 
@@ -77,6 +78,11 @@ class Backend(ABC):
         weakref.finalize(table, self._unread.append, table.sql)
         return table
 
+    def code_at(self, place: Place) -> str:
+        """The SQL for a code."""
+        word, shift, mask = place
+        return f"CAST({self.shifted(word, shift)} & {mask} AS {self.code_type(mask + 1)})"
+
     @abstractmethod
     def _drop(self, name: str) -> None: ...
 
@@ -105,8 +111,14 @@ class Backend(ABC):
         """A result that has only numbers and no NULL."""
 
     @abstractmethod
-    def tallies(self, rows: Query, codes: Sequence[str], by: str, sums: str) -> Iterable[list[Array]]:
-        """For each expression for a code, the `sums` grouped by its code and `by`: the code, `by`, `sums`."""
+    def binned(self, rows: Query, cuts: Mapping[str, Array], others: Sequence[str]) -> Query:
+        """The `others` among some columns, and in place of each one that has cuts, how many lie below its value."""
+
+    @abstractmethod
+    def tallies(
+        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str]
+    ) -> Iterable[list[Array]]:
+        """For the code at each place, its groups with the columns `by`: the code, those, and each term's sum."""
 
     @abstractmethod
     def code_type(self, n_codes: int) -> str:

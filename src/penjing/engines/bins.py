@@ -11,7 +11,7 @@ from penjing.engines.reading import Values
 from penjing.tree.loss import Floats
 
 DEFAULT_BINS = 256
-SAMPLED_ROWS_PER_BIN = 256
+SAMPLED_ROWS_PER_BIN = 128
 # A cut is the roundest number from its quantile up to this part of the way to the next.
 POINTS_PER_BIN = 4
 

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 
 from penjing.engines import duck_tables
-from penjing.engines.backend import DRAWS, Array, Backend, Query, Stored
+from penjing.engines.backend import DRAWS, Array, Backend, Place, Query, Stored, number
 from penjing.errors import Error
 from penjing.options import ReadingOptions
 from penjing.tables.grid import Needs
@@ -17,6 +17,29 @@ from penjing.threads import thread_count
 
 # Groups whose keys fit so many bits are counted in a plain array, which is several times faster than by hashing.
 DIRECT_KEY_BITS = 21
+GRID_CELLS_PER_CUT = 4
+
+
+def _search(backend: Backend, value: str, cuts: Array) -> list[str]:
+    """Steps that count the cuts below a value. Each is a column, `{value}_{step}`, that the next one reads.
+
+    An even grid first tells which few cuts are near the value, and a binary search among those does the rest.
+    """
+    finite = cuts[np.isfinite(cuts)].tolist() or [0.0]
+    low, high, n_cells = finite[0], finite[-1], GRID_CELLS_PER_CUT * len(cuts)
+    steps, near = ["0"], len(cuts)
+    if len(cuts) > 3 and low < high and 0 < (scale := n_cells / (high - low)) < np.inf:
+        cells = np.where(cuts >= high, n_cells, np.floor((cuts.clip(low, high) - low) * scale)).astype(np.intp)
+        within = f"CAST(floor(({value} - {number(low)}) * {number(scale)}) AS INT)"
+        cell = (
+            f"CASE WHEN {value} >= {number(high)} THEN {n_cells} WHEN {value} > {number(low)} THEN {within} ELSE 0 END"
+        )
+        steps, near = [backend.item(cells.searchsorted(np.arange(n_cells + 1)), cell)], int(np.bincount(cells).max())
+    padded = np.append(cuts, np.full(2 * near + 1, np.inf))
+    for bit in reversed(range(max(1, near.bit_length()))):
+        below, stride = f"{value}_{len(steps) - 1}", 1 << bit
+        steps.append(f"{below} + {stride} * CAST({value} > {backend.item(padded[stride - 1 :], below)} AS INT)")
+    return steps
 
 
 class DuckBackend(Backend):
@@ -75,9 +98,24 @@ class DuckBackend(Backend):
     def columns(self, query: Query) -> list[Array]:
         return [np.asarray(column) for column in self.connection.execute(f"FROM {query}").fetchnumpy().values()]
 
-    def tallies(self, rows: Query, codes: Sequence[str], by: str, sums: str) -> Iterator[list[Array]]:
+    def binned(self, rows: Query, cuts: Mapping[str, Array], others: Sequence[str]) -> Query:
+        searches = {name: _search(self, name, own) for name, own in cuts.items()}
+        for step in range(max(map(len, searches.values()))):
+            added = [f"{steps[step]} AS {name}_{step}" for name, steps in searches.items() if step < len(steps)]
+            rows = rows.select(", ".join(["*", *added]))
+        return rows.select(
+            ", ".join([*others, *(f"{name}_{len(own) - 1} AS {name}" for name, own in searches.items())])
+        )
+
+    def tallies(
+        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str]
+    ) -> Iterator[list[Array]]:
         # A query for each column reads only that column's word, and its groups stay in the processor's cache.
-        return (self.columns(rows.select(f"{code}, {by}, {sums}", "GROUP BY ALL")) for code in codes)
+        sums = ["count(*)" if term == "1" else f"sum({term})" for term in terms]
+        return (
+            self.columns(rows.select(", ".join([code, *by, *sums]), "GROUP BY ALL"))
+            for code in map(self.code_at, places)
+        )
 
     def code_type(self, n_codes: int) -> str:
         return "UTINYINT" if n_codes <= 1 << 8 else "USMALLINT" if n_codes <= 1 << 16 else "INT"

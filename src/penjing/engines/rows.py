@@ -70,10 +70,13 @@ class SqlRows:
     weighted: bool
     coding: Coding | None = None
 
+    def term(self, of: str = "") -> str:
+        """The SQL for a row's weight, or for that times something."""
+        return " * ".join(factor for factor in ("w" * self.weighted, of) if factor) or "1"
+
     def total(self, of: str = "") -> str:
-        """The SQL for the rows' weight, or for a weighted sum."""
-        factors = [factor for factor in ("w" * self.weighted, of) if factor]
-        return f"sum({' * '.join(factors)})" if factors else "count(*)"
+        """The SQL for the sum of such terms."""
+        return f"sum({self.term(of)})" if self.weighted or of else "count(*)"
 
     @property
     def carried(self) -> str:

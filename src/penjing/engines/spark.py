@@ -1,23 +1,20 @@
 """The Spark back end. Scratch tables are local checkpoints behind temporary views."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow
 
-from penjing.engines.backend import DRAWS, Array, Backend, CellKind, Query, Stored, head_of
+from penjing.engines.backend import DRAWS, Array, Backend, CellKind, Place, Query, Stored, head_of
 from penjing.options import ReadingOptions
 from penjing.tables.grid import Needs
 from penjing.tables.raw import RawTable
 
-# Set while the work lasts. They change how a query is planned, and never its result.
-_SETTINGS = {
-    # Or planning takes a time that is exponential in the number of computed columns.
-    "spark.sql.constraintPropagation.enabled": "false",
-    # Java never compiles a longer method, and binning every column in one would be longer.
-    "spark.sql.codegen.hugeMethodLimit": "8000",
-}
+BATCHES_AT_ONCE = 100  # Of 10,000 rows, unless the session says otherwise.
+# With this on, planning can take a time that is exponential in the number of computed columns.
+_CONSTRAINTS = "spark.sql.constraintPropagation.enabled"
 _SINCE_1970 = "timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', CAST({0} AS TIMESTAMP_NTZ))"
 # By a type's name: its kind of cell, and the SQL for it. Any other type is taken as text.
 _CELLS: dict[tuple[str, ...], tuple[CellKind, str]] = {
@@ -51,9 +48,8 @@ class SparkBackend(Backend):
         super().__init__()
         self.session = session
         self._views: dict[str, Any] = {}  # Each with its checkpoint, if it has one.
-        self._before = {key: session.conf.get(key, None) for key in _SETTINGS}
-        for key, value in _SETTINGS.items():
-            session.conf.set(key, value)
+        self._constraints = session.conf.get(_CONSTRAINTS, None)
+        session.conf.set(_CONSTRAINTS, "false")
 
     def _view(self, frame: Any, checkpoint: Any = None) -> Query:
         table = self._scratch()
@@ -67,11 +63,9 @@ class SparkBackend(Backend):
             checkpoint.unpersist(False)
 
     def close(self, error: BaseException | None = None) -> None:
-        for key, value in self._before.items():
-            if value is None:
-                self.session.conf.unset(key)
-            else:
-                self.session.conf.set(key, value)
+        self.session.conf.unset(_CONSTRAINTS)
+        if self._constraints is not None:
+            self.session.conf.set(_CONSTRAINTS, self._constraints)
         for name in list(self._views):
             self._drop(name)
 
@@ -105,10 +99,47 @@ class SparkBackend(Backend):
     def columns(self, query: Query) -> list[Array]:
         return [column.to_numpy() for column in self._frame(query).toArrow().columns]
 
-    def tallies(self, rows: Query, codes: Sequence[str], by: str, sums: str) -> list[list[Array]]:
-        # One job for all the columns, since starting a job costs more than counting a column.
-        cells = rows.select(f"*, posexplode(array({', '.join(codes)})) AS (j, code)")
-        positions, *found = self.columns(cells.select(f"j, code, {by}, {sums}", f"GROUP BY j, code, {by}"))
+    # Spark's SQL takes many times longer over these two loops than NumPy and Arrow do on the executors. The functions
+    # that go there are nested, so that they travel whole and the executors do not need penjing.
+
+    def binned(self, rows: Query, cuts: Mapping[str, Array], others: Sequence[str]) -> Query:
+        def search(batches: Iterable[Any]) -> Iterator[Any]:
+            for batch in batches:
+                found = {name: batch[name] for name in others}
+                for name, own in cuts.items():
+                    values = batch[name].to_numpy(zero_copy_only=False)
+                    found[name] = pyarrow.array(own.searchsorted(values).astype(np.int32), mask=np.isnan(values))
+                yield pyarrow.record_batch(found)
+
+        frame = self._frame(rows).select(*others, *cuts)
+        schema = frame.selectExpr(*others, *(f"CAST(NULL AS INT) AS {name}" for name in cuts)).schema
+        view = self._view(frame.mapInArrow(search, schema))
+        return Query(view.sql, (view, rows))
+
+    def tallies(
+        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str]
+    ) -> list[list[Array]]:
+        sums = [f"s{k}" for k in range(len(terms))]
+        read = [*dict.fromkeys(word for word, _, _ in places), *by]
+        read += [f"CAST({term} AS DOUBLE) AS {name}" for term, name in zip(terms, sums, strict=True)]
+
+        def count(batches: Iterator[Any]) -> Iterator[Any]:
+            while some := list(islice(batches, BATCHES_AT_ONCE)):
+                table = pyarrow.Table.from_batches(some)
+                for j, (word, shift, mask) in enumerate(places):
+                    codes = pyarrow.array((table[word].to_numpy() >> shift & mask).astype(np.int32))
+                    groups = table.append_column("code", codes).group_by(["code", *by], use_threads=False)
+                    found = groups.aggregate([(name, "sum") for name in sums])
+                    found = found.select(["code", *by, *(f"{name}_sum" for name in sums)])
+                    found = found.add_column(0, "j", pyarrow.array(np.full(len(found), j, np.int32)))
+                    yield from found.rename_columns(["j", "code", *by, *sums]).to_batches()
+
+        schema = ", ".join([*(f"{name} INT" for name in ("j", "code", *by)), *(f"{name} DOUBLE" for name in sums)])
+        partial = self._frame(rows).selectExpr(*read).mapInArrow(count, schema)
+        merged = (
+            partial.repartition(self.session.sparkContext.defaultParallelism, "j").groupBy("j", "code", *by).sum(*sums)
+        )
+        positions, *found = (column.to_numpy() for column in merged.toArrow().columns)
         order = positions.argsort(kind="stable")
         return [[column[some] for column in found] for some in np.split(order, np.bincount(positions).cumsum()[:-1])]
 

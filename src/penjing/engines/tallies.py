@@ -38,9 +38,9 @@ def tallies_of(rows: SqlRows, n_nodes: int) -> list[Tally]:
     """Every column's tally of the first few nodes."""
     assert rows.coding
     regression = rows.schema.regression
-    by, sums = ("n", f"{rows.total()}, {rows.total('d')}") if regression else ("n, y", rows.total())
+    by, terms = (["n"], [rows.term(), rows.term("d")]) if regression else (["n", "y"], [rows.term()])
     counted, tallies = rows.query.select("*", f"WHERE n < {n_nodes}"), []
-    for codes, nodes, *rest in rows.backend.tallies(counted, rows.coding.codes(rows.backend), by, sums):
+    for codes, nodes, *rest in rows.backend.tallies(counted, rows.coding.places, by, terms):
         order = nodes.argsort(kind="stable")
         spans, first, second = _spans(nodes[order], n_nodes), rest[0][order], rest[1][order].astype(float)
         if regression:
