@@ -98,6 +98,7 @@ def race(folder: Path, divisor: int) -> list[str]:
     n_rows, test = RACE_ROWS // divisor, _table(TEST_ROWS // divisor, seed=1)
     path, small = _write(folder / "race.parquet", n_rows), _write(folder / "small.parquet", 2_000)
     test_path = _write(folder / "test.parquet", TEST_ROWS // divisor, seed=1)
+    penjing.fit(small, "y", engine="duckdb", max_depth=2)
     duck, duck_seconds = _timed(lambda: penjing.fit(path, "y", engine="duckdb", **TREE))
 
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}

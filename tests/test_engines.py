@@ -1,7 +1,9 @@
 """DuckDB grows the in-memory engine's trees, on rows that it keeps."""
 
 import json
+import signal
 import tempfile
+import threading
 
 import duckdb
 import numpy as np
@@ -15,8 +17,11 @@ from random_tables import random_problem, seeds
 import penjing
 from penjing import progress
 from penjing.engines import source
+from penjing.engines.backend import Query
 from penjing.engines.bins import roundest
+from penjing.engines.choosing import connected
 from penjing.engines.duck import DuckBackend
+from penjing.options import EngineOptions
 
 TRAINING, VALIDATION = mixed_frame(400, seed=0), mixed_frame(200, seed=1)
 DUCKDB = {"engine": "duckdb", "n_jobs": 1}
@@ -249,6 +254,14 @@ def test_nothing_is_left_behind_however_a_fit_ends(tmp_path, monkeypatch, ending
     assert used
     assert not list(scratch.iterdir())
     assert (tmp_path / "own.duckdb").read_bytes() == before
+
+
+def test_ctrl_c_stops_a_query_that_would_never_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(KeyboardInterrupt), connected("duckdb", None, EngineOptions()) as backend:
+        threading.Timer(0.1, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
+        backend.rows(Query("(SELECT sum(hash(range)) FROM range(1000000000000000))"))
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_commands_work_on_a_file_too_large_for_the_memory_allowed(long_frame, tmp_path):

@@ -95,7 +95,7 @@ def test_totals_repeated_headers_and_rows_with_no_target_are_left_out(tmp_path):
     ids=["points", "commas", "late-commas", "late-codes", "iso", "dates", "words"],
 )
 def test_a_long_column_is_typed_from_examples_and_from_all_its_odd_cells(tmp_path, monkeypatch, spell):
-    monkeypatch.setattr(digests, "FIRST_ROWS", 100)
+    monkeypatch.setattr(digests, "FEW_ROWS", 100)
     monkeypatch.setattr(digests, "MANY_CELLS", 30)
     rows = [f"{spell(k)};{k * k % 97 / 8 + k}e0;{k % 40 + 1}" for k in range(300)]
     (path := tmp_path / "t.csv").write_text("\n".join(["x;y;w", *rows]))
@@ -112,11 +112,13 @@ def test_duckdbs_own_types_are_taken_as_they_are_from_parquet(tmp_path):
             TIMESTAMPTZ '2024-01-01 00:00+00' + INTERVAL (range % 9) HOUR AS i, INTERVAL (range % 4) DAY AS c0,
             CASE WHEN range % 3 = 0 THEN 'nan'::FLOAT ELSE range % 11 END AS w, NULL::INT AS n, [1] AS list,
             (['z', 'a'][1 + range % 2])::ENUM('z', 'm', 'a') AS size,
-            (range * range % 13 % 3)::UTINYINT AS y FROM range(90)"""
+            (range * range % 13 % 3)::UBIGINT AS y FROM range(90)"""
         )
         relation.write_parquet(str(path := tmp_path / "t.parquet"))
         assert_read_alike(path, relation, target="y", ignore=["list", "size"], max_depth=4)
         assert penjing.fit(relation, "size", features=["y"], **SMALL).classes == ["z", "m", "a"]
+        wholes = relation.select("y::DECIMAL(9, 0) AS y, y::HUGEINT AS x")
+        assert repr(penjing.fit(wholes, "y", categorical=["x"], **SMALL).classes) == "[0, 1, 2]"
         with pytest.raises(penjing.Error, match="'list' holds lists"):
             penjing.fit(relation, "y")
 

@@ -37,11 +37,11 @@ def test_every_kind_of_column_with_weights_gaps_and_pruning(sent):
 def test_reference_tables(sent, name, algorithm):
     path, target, declared = reference_table(name)
     frame, options = pd.read_csv(path, keep_default_na=False), {"algorithm": algorithm, "max_depth": 2, **declared}
-    assert_same_tree(penjing.fit(sent(frame), target, **options), penjing.fit(path, target, **options))
+    assert_same_tree(penjing.fit(sent(frame), target, **options), penjing.fit(frame, target, **options))
 
 
 def test_quantile_cuts_on_text_send_rows_where_the_counts_say(sent, monkeypatch):
-    monkeypatch.setattr(digests, "FIRST_ROWS", 100)
+    monkeypatch.setattr(digests, "FEW_ROWS", 100)
     monkeypatch.setattr(digests, "MANY_CELLS", 30)
     x = np.random.default_rng(0).normal(size=3000)
     moments = pd.Series((x * 1e13).astype("M8[us]")).dt.strftime("%Y-%m-%d %H:%M:%S")

@@ -116,21 +116,23 @@ class Backend(ABC):
 
     @abstractmethod
     def tallies(
-        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str]
+        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str], where: str
     ) -> Iterable[list[Array]]:
-        """For the code at each place, its groups with the columns `by`: the code, those, and each term's sum."""
+        """For the code at each place, its groups with the columns `by`: the code, those, and each term's sum.
+
+        Only the rows that meet `where` count, unless it is empty.
+        """
 
     @abstractmethod
     def code_type(self, n_codes: int) -> str:
         """The narrowest type for the numbers below this one."""
 
     @abstractmethod
-    def array(self, values: Array) -> str:
-        """A list of floats or integers. It is written as one text, since each literal costs the planner time."""
-
-    @abstractmethod
     def item(self, values: Array, position: str) -> str:
-        """The one of some floats or integers at a position, counting from 0."""
+        """The one of some floats or integers at a position, counting from 0.
+
+        They are written as one text, since each literal costs the planner time.
+        """
 
     @abstractmethod
     def shifted(self, word: str, bits: object) -> str:
@@ -149,5 +151,5 @@ class Backend(ABC):
         """The microseconds since 1970 of an ISO datetime with no zone."""
 
     @abstractmethod
-    def quantiles(self, value: str, shares: Array) -> str:
-        """An aggregate that lists the values at some shares of the way through a column."""
+    def quantiles(self, value: str, count: int) -> str:
+        """An aggregate that lists so many of a column's values, evenly spaced in their order and ending at the last."""

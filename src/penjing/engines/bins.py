@@ -53,9 +53,9 @@ def _sampled_points(backend: Backend, values: Query, names: list[str], n_rows: i
     share = SAMPLED_ROWS_PER_BIN * max_bins / n_rows
     if share >= 1:
         return [np.empty(0)] * len(names)
-    shares = (np.arange(POINTS_PER_BIN * max_bins) + 1) / (POINTS_PER_BIN * max_bins)
+    count = POINTS_PER_BIN * max_bins
     drawn = f"WHERE {backend.draw(', '.join(names))} < {int(share * DRAWS)}"
-    (found,) = backend.rows(values.select(", ".join(backend.quantiles(name, shares) for name in names), drawn))
+    (found,) = backend.rows(values.select(", ".join(backend.quantiles(name, count) for name in names), drawn))
     return [np.array(points or (), float) for points in found]
 
 

@@ -14,7 +14,7 @@ from penjing.tables.raw import RawColumn, RawTable, column_of
 from penjing.tree.schema import DAY, EPOCH, MICROSECOND, Kind
 
 # In a longer table, a column with many cells among its first rows is not listed in full unless it has to be.
-FIRST_ROWS = 100_000
+FEW_ROWS = 100_000
 MANY_CELLS = 2_000
 
 
@@ -91,10 +91,9 @@ class Survey:
 
     def enough(self, position: int) -> Listing:
         """Every cell of a column; or, where the engine can read most of them for itself, examples and the others."""
-        first = self.cells.select(f"c{position}", f"LIMIT {FIRST_ROWS}")
-        listing = self._distinct(first, position)
-        if self.n_rows <= FIRST_ROWS:
-            return listing
+        if self.n_rows <= FEW_ROWS:
+            return self.in_full(position)
+        listing = self._distinct(self.cells.select(f"c{position}", f"LIMIT {5 * MANY_CELLS}"), position)
         if len(listing.keys) <= MANY_CELLS and (listing := self._distinct(self.cells, position)).complete:
             return listing
         keys = [key for key in listing.keys if key is not None]
@@ -147,7 +146,7 @@ class Survey:
     def digest(self, listings: Mapping[int, Listing]) -> RawTable:
         """A table in which each listed cell has its own rows, or in a long table about its share of them."""
         # Twice the cells, or the column with the most would look like an ID.
-        n_rows = min(self.n_rows, max(FIRST_ROWS, *(2 * len(listing.keys) for listing in listings.values())))
+        n_rows = min(self.n_rows, max(FEW_ROWS, *(2 * len(listing.keys) for listing in listings.values())))
 
         def column(position: int) -> RawColumn:
             listing = listings[position]

@@ -1,7 +1,8 @@
 """The DuckDB back end: a database of its own, in memory, which spills to a scratch folder."""
 
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -60,14 +61,21 @@ class DuckBackend(Backend):
         }
         self.connection = duckdb.connect(config=config | ({"memory_limit": f"{memory_limit}B"} if memory_limit else {}))
         self.connection.execute("SET enable_progress_bar = false")
+        self._runner = ThreadPoolExecutor(1, thread_name_prefix="penjing")
+
+    def _run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], Any]) -> Any:
+        # On another thread, since DuckDB lets its caller hear Ctrl-C only between long tasks.
+        return self._runner.submit(lambda: fetch(self.connection.execute(sql))).result()
 
     def _drop(self, name: str) -> None:
         self.connection.execute(f"DROP TABLE IF EXISTS {name}")
 
     def close(self, error: BaseException | None = None) -> None:
+        self.connection.interrupt()
+        self._runner.shutdown()
         self.connection.close()
         self._folder.cleanup()
-        if error is not None and isinstance(error.__cause__, KeyboardInterrupt):
+        if isinstance(error, RuntimeError) and str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C.
             raise KeyboardInterrupt from None
         cause = str(error).partition("\n")[0].rstrip(".")
         if isinstance(error, duckdb.OutOfMemoryException):
@@ -89,14 +97,16 @@ class DuckBackend(Backend):
 
     def keep(self, query: Query) -> Query:
         table = self._scratch()
-        self.connection.execute(f"CREATE TABLE {table} AS FROM {query}")
+        self._run(f"CREATE TABLE {table} AS FROM {query}", duckdb.DuckDBPyConnection.fetchall)
         return table
 
     def rows(self, query: Query) -> list[tuple[Any, ...]]:
-        return self.connection.execute(f"FROM {query}").fetchall()
+        return self._run(f"FROM {query}", duckdb.DuckDBPyConnection.fetchall)
 
     def columns(self, query: Query) -> list[Array]:
-        return [np.asarray(column) for column in self.connection.execute(f"FROM {query}").fetchnumpy().values()]
+        return [
+            np.asarray(column) for column in self._run(f"FROM {query}", duckdb.DuckDBPyConnection.fetchnumpy).values()
+        ]
 
     def binned(self, rows: Query, cuts: Mapping[str, Array], others: Sequence[str]) -> Query:
         searches = {name: _search(self, name, own) for name, own in cuts.items()}
@@ -108,8 +118,9 @@ class DuckBackend(Backend):
         )
 
     def tallies(
-        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str]
+        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str], where: str
     ) -> Iterator[list[Array]]:
+        rows = self.keep(rows.select("*", f"WHERE {where}")) if where else rows
         # A query for each column reads only that column's word, and its groups stay in the processor's cache.
         sums = ["count(*)" if term == "1" else f"sum({term})" for term in terms]
         return (
@@ -120,11 +131,8 @@ class DuckBackend(Backend):
     def code_type(self, n_codes: int) -> str:
         return "UTINYINT" if n_codes <= 1 << 8 else "USMALLINT" if n_codes <= 1 << 16 else "INT"
 
-    def array(self, values: Array) -> str:
-        return f"CAST('{values.tolist()}' AS {'DOUBLE' if values.dtype.kind == 'f' else 'INT'}[])"
-
     def item(self, values: Array, position: str) -> str:
-        return f"{self.array(values)}[1 + {position}]"
+        return f"CAST('{values.tolist()}' AS {'DOUBLE' if values.dtype.kind == 'f' else 'INT'}[])[1 + {position}]"
 
     def shifted(self, word: str, bits: object) -> str:
         return f"({word} >> {bits})"
@@ -139,7 +147,7 @@ class DuckBackend(Backend):
     def microseconds(self, text: str) -> str:
         return f"epoch_us(TRY_CAST({text} AS TIMESTAMP))"
 
-    def quantiles(self, value: str, shares: Array) -> str:
+    def quantiles(self, value: str, count: int) -> str:
         # One sort is several times faster than quantile_disc's selection of each.
-        places = f"list_transform({self.array(shares)}, lambda share: CAST(ceil(share * count({value})) AS BIGINT))"
+        places = f"list_transform(range(1, {count + 1}), lambda k: CAST(ceil(k * count({value}) / {count}) AS BIGINT))"
         return f"list_select(list_sort(list({value}) FILTER ({value} IS NOT NULL)), {places})"

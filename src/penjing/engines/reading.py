@@ -29,6 +29,7 @@ _DIRECT: dict[str, tuple[str, ...]] = {
     "datetime": ("date", "datetime"),
     "time": ("time",),
 }
+FEW_VALUES = 10_000_000
 _KEY_TYPES: dict[str, type] = {"text": object, "float": float}
 
 
@@ -80,9 +81,7 @@ class Reader:
         self.survey, self.listings = Survey(self.backend, self.stored, cells), {}
 
     def _upload(self, position: int, keys: list[Any], **more: Floats) -> Query:
-        return self.backend.upload(
-            {"cell": np.array(keys, _KEY_TYPES.get(self.stored.kinds[position], np.int64)), **more}
-        )
+        return self.backend.upload({"cell": np.array(keys, _KEY_TYPES.get(self.stored.kinds[position])), **more})
 
     def keep_rows_with_target(self, position: int, encoder: Encoder, classes: Any) -> None:
         """Leave out the rows whose target cell is empty, or stands for no value."""
@@ -212,9 +211,10 @@ class Reader:
         if lost := self.n_without_target + self.survey.n_rows - n_rows:
             rows, verb = counted(lost, "row"), "is" if lost == 1 else "are"
             warn(f"{rows} with no value for the target {quoted(schema.target.name)} {verb} left out.")
-        # Text is read once, since binning goes over the values several times.
+        # Binning goes over the values several times, so text is read once, and so is a table that takes little room.
         from_text = any(self.stored.kinds[at] == "text" for at in feature_positions if at in self.listings)
-        return Values(schema, self.backend.keep(query) if from_text else query, self.weighted, n_rows)
+        small = n_rows * len(features) <= FEW_VALUES
+        return Values(schema, self.backend.keep(query) if from_text or small else query, self.weighted, n_rows)
 
 
 def _position(head: RawTable, given: Any, option: str) -> int:

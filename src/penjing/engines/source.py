@@ -188,7 +188,7 @@ class SqlDivision:
     def _tallies(self, step: Step, rows: SqlRows, members: Indices, n_remainders: int) -> list[Tally]:
         """Count the members. The last few need no counting: each has what its siblings left of their parent."""
         n_counted, families = len(members) - n_remainders, self._families[members]
-        tallies = tallies_of(rows, n_counted)
+        tallies = tallies_of(rows, n_counted, has_others=n_remainders > 0)
         if not n_remainders:
             return tallies
         of_families, of_parents = np.full(len(self.splits), -1), np.full(len(step.batch.nodes.sums), -1)

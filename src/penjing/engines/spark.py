@@ -29,13 +29,16 @@ _CELLS: dict[tuple[str, ...], tuple[CellKind, str]] = {
 }
 
 
-def _cell(kind: str) -> tuple[CellKind, str]:
+def _cell(data_type: Any) -> tuple[CellKind, str]:
+    kind = data_type.typeName()
+    if kind == "decimal" and not data_type.scale and data_type.precision <= 18:
+        kind = "long"
     return next((cell for kinds, cell in _CELLS.items() if kind in kinds), ("text", "CAST({0} AS STRING)"))
 
 
 def described(frame: Any) -> tuple[RawTable, list[CellKind]]:
     """A frame's head, and the kind of cell in each column."""
-    kinds = [_cell(field.dataType.typeName())[0] for field in frame.schema]
+    kinds = [_cell(field.dataType)[0] for field in frame.schema]
     return head_of(frame.columns, "the frame", "Spark"), kinds
 
 
@@ -75,7 +78,7 @@ class SparkBackend(Backend):
         head, kinds = described(table)
 
         def cells(positions: Sequence[int]) -> Query:
-            read = [f"{_cell(table.schema[j].dataType.typeName())[1].format(f'c{j}')} AS c{j}" for j in positions]
+            read = [f"{_cell(table.schema[j].dataType)[1].format(f'c{j}')} AS c{j}" for j in positions]
             by_position = table.toDF(*(f"c{j}" for j in range(len(kinds))))
             return self._view(by_position.selectExpr(*read, "monotonically_increasing_id() AS i"))
 
@@ -91,7 +94,10 @@ class SparkBackend(Backend):
     def keep(self, query: Query) -> Query:
         # A cache would keep each level's plan inside the next one's. PySpark has no call that frees a checkpoint.
         frame = self._frame(query).localCheckpoint(eager=False)
-        return self._view(frame, frame._jdf.logicalPlan().rdd())
+        checkpoint = frame._jdf.logicalPlan().rdd()
+        table = self._view(frame, checkpoint)
+        checkpoint.count()  # Filled only now, so that it is freed even if this is interrupted.
+        return table
 
     def rows(self, query: Query) -> list[tuple[Any, ...]]:
         return [tuple(row) for row in self._frame(query).collect()]
@@ -117,7 +123,7 @@ class SparkBackend(Backend):
         return Query(view.sql, (view, rows))
 
     def tallies(
-        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str]
+        self, rows: Query, places: Sequence[Place], by: Sequence[str], terms: Sequence[str], where: str
     ) -> list[list[Array]]:
         sums = [f"s{k}" for k in range(len(terms))]
         read = [*dict.fromkeys(word for word, _, _ in places), *by]
@@ -135,7 +141,7 @@ class SparkBackend(Backend):
                     yield from found.rename_columns(["j", "code", *by, *sums]).to_batches()
 
         schema = ", ".join([*(f"{name} INT" for name in ("j", "code", *by)), *(f"{name} DOUBLE" for name in sums)])
-        partial = self._frame(rows).selectExpr(*read).mapInArrow(count, schema)
+        partial = self._frame(rows).where(where or "TRUE").selectExpr(*read).mapInArrow(count, schema)
         merged = (
             partial.repartition(self.session.sparkContext.defaultParallelism, "j").groupBy("j", "code", *by).sum(*sums)
         )
@@ -146,12 +152,9 @@ class SparkBackend(Backend):
     def code_type(self, n_codes: int) -> str:
         return "INT"
 
-    def array(self, values: Array) -> str:
-        kind = "DOUBLE" if values.dtype.kind == "f" else "INT"
-        return f"CAST(split('{' '.join(map(repr, values.tolist()))}', ' ') AS ARRAY<{kind}>)"
-
     def item(self, values: Array, position: str) -> str:
-        return f"{self.array(values)}[{position}]"
+        kind = "DOUBLE" if values.dtype.kind == "f" else "INT"
+        return f"CAST(split('{' '.join(map(repr, values.tolist()))}', ' ') AS ARRAY<{kind}>)[{position}]"
 
     def shifted(self, word: str, bits: object) -> str:
         return f"shiftright({word}, {bits})"
@@ -165,7 +168,7 @@ class SparkBackend(Backend):
     def microseconds(self, text: str) -> str:
         return _SINCE_1970.format(f"TRY_CAST({text} AS TIMESTAMP_NTZ)")
 
-    def quantiles(self, value: str, shares: Array) -> str:
+    def quantiles(self, value: str, count: int) -> str:
         # percentile_approx is slower by far, and depends on the order of the rows.
-        picked = f"transform({self.array(shares)}, share -> get(known, CAST(ceil(share * size(known)) AS INT) - 1))"
+        picked = f"transform(sequence(1, {count}), k -> get(known, CAST(ceil(k / {count} * size(known)) AS INT) - 1))"
         return f"transform(array(sort_array(collect_list({value}))), known -> array_compact({picked}))[0]"

@@ -34,13 +34,13 @@ def _spans(nodes: Indices, n_nodes: int) -> Indices:
     return np.stack([bounds[:-1], bounds[1:]], axis=1)
 
 
-def tallies_of(rows: SqlRows, n_nodes: int) -> list[Tally]:
+def tallies_of(rows: SqlRows, n_nodes: int, has_others: bool = False) -> list[Tally]:
     """Every column's tally of the first few nodes."""
     assert rows.coding
     regression = rows.schema.regression
     by, terms = (["n"], [rows.term(), rows.term("d")]) if regression else (["n", "y"], [rows.term()])
-    counted, tallies = rows.query.select("*", f"WHERE n < {n_nodes}"), []
-    for codes, nodes, *rest in rows.backend.tallies(counted, rows.coding.places, by, terms):
+    tallies, where = [], f"n < {n_nodes}" if has_others else ""
+    for codes, nodes, *rest in rows.backend.tallies(rows.query, rows.coding.places, by, terms, where):
         order = nodes.argsort(kind="stable")
         spans, first, second = _spans(nodes[order], n_nodes), rest[0][order], rest[1][order].astype(float)
         if regression:
