@@ -256,11 +256,14 @@ def test_nothing_is_left_behind_however_a_fit_ends(tmp_path, monkeypatch, ending
     assert (tmp_path / "own.duckdb").read_bytes() == before
 
 
-def test_ctrl_c_stops_a_query_that_would_never_end(tmp_path, monkeypatch):
+def test_ctrl_c_during_a_query_is_a_keyboard_interrupt(tmp_path, monkeypatch, request):
+    # A background job inherits a SIGINT that is ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with pytest.raises(KeyboardInterrupt), connected("duckdb", None, EngineOptions()) as backend:
         threading.Timer(0.1, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
-        backend.rows(Query("(SELECT sum(hash(range)) FROM range(1000000000000000))"))
+        backend.rows(Query("(SELECT sum(hash(range)) FROM range(3000000000))"))
     assert not list(tmp_path.iterdir())
 
 
