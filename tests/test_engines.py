@@ -257,7 +257,7 @@ def test_nothing_is_left_behind_however_a_fit_ends(tmp_path, monkeypatch, ending
 
 
 def test_ctrl_c_during_a_query_is_a_keyboard_interrupt(tmp_path, monkeypatch, request):
-    # A background job inherits a SIGINT that is ignored.
+    # Whatever started the tests may ignore SIGINT.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))

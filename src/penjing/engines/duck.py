@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +65,11 @@ class DuckBackend(Backend):
 
     def _run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], Any]) -> Any:
         # On another thread, since DuckDB lets its caller hear Ctrl-C only between long tasks.
-        return self._runner.submit(lambda: fetch(self.connection.execute(sql))).result()
+        running = self._runner.submit(lambda: fetch(self.connection.execute(sql)))
+        # In short waits, since the signal handler that polars installs lets no signal end a wait.
+        while not wait([running], timeout=0.1).done:
+            pass
+        return running.result()
 
     def _drop(self, name: str) -> None:
         self.connection.execute(f"DROP TABLE IF EXISTS {name}")

@@ -30,8 +30,8 @@ _FLOAT: tuple[CellKind, str] = "float", "CASE WHEN NOT isnan(CAST({0} AS DOUBLE)
 # By the start of a type's name: its kind of cell, and the SQL for it. Any other type is taken as text.
 _CELLS: dict[tuple[str, ...], tuple[CellKind, str]] = {
     ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger"): ("whole", "CAST({0} AS BIGINT)"),
-    ("ubigint", "hugeint", "uhugeint"): ("whole", "{0}"),
-    ("float", "double", "decimal"): _FLOAT,
+    ("ubigint",): ("whole", "{0}"),
+    ("float", "double", "decimal", "hugeint", "uhugeint"): _FLOAT,
     ("boolean",): ("boolean", "CAST({0} AS BIGINT)"),
     ("date",): ("date", "epoch_us({0})"),
     ("timestamp",): ("datetime", "epoch_us({0})"),
@@ -42,8 +42,8 @@ _CELLS: dict[tuple[str, ...], tuple[CellKind, str]] = {
 
 
 def _cell(kind: Any) -> tuple[CellKind, str]:
-    if kind.id == "decimal" and not dict(kind.children)["scale"]:
-        return "whole", "CAST({0} AS HUGEINT)"
+    if kind.id == "decimal" and not dict(kind.children)["scale"] and dict(kind.children)["precision"] <= 18:
+        return "whole", "CAST({0} AS BIGINT)"
     return next(
         (cell for starts, cell in _CELLS.items() if kind.id.startswith(starts)), ("text", "CAST({0} AS VARCHAR)")
     )
