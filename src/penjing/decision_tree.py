@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penjing import exporting
+from penjing.engines.choosing import check_room, engine_for, home_of
 from penjing.errors import Error, quoted
 from penjing.explain import reports, text
 from penjing.explain.importance import Importances, importances_of
@@ -18,7 +19,7 @@ from penjing.explain.rivals import Rivals
 from penjing.explain.rulebook import Rules, rules_of
 from penjing.explain.wording import branch_label
 from penjing.kernels.records import AT_MOST, BELOW
-from penjing.options import ReadingOptions, definitions, kinds
+from penjing.options import EngineOptions, ReadingOptions, definitions, kinds
 from penjing.prune import complexity, size
 from penjing.score.metrics import score_tree
 from penjing.search import steering
@@ -103,7 +104,8 @@ class DecisionTree:
 
     Methods that take rows take any table. Columns are matched by name if both sides have names, and otherwise by
     position. Their `**reading` are the options for reading files, such as `encoding` and `sheet`, and `n_jobs` is
-    the number of threads, as in `fit`.
+    the number of threads, as in `fit`. Given a DuckDB relation or a Spark frame, `predict`, `predict_proba` and
+    `apply` return it with their answers as more columns.
     """
 
     def __init__(self, tree: Tree) -> None:
@@ -148,8 +150,17 @@ class DecisionTree:
             return self._plain_encoder
         return Encoder(self._tree.schema, self._tree.used_columns, ReadingOptions.checked(reading))
 
+    def _in_engine(self, rows: Any, answer: Any, reading: dict[str, Any]) -> Any:
+        from penjing.engines.tasks import with_answers
+
+        for name in reading:
+            raise Error(f"`{name}` has no use with a relation or a Spark frame, whose columns have their types.")
+        return with_answers(self._tree, rows, answer)
+
     def predict(self, rows: Any, *, n_jobs: int | None = None, **reading: Any) -> NDArray[Any]:
         """Each row's class or number."""
+        if home_of(rows) != "memory":
+            return self._in_engine(rows, "prediction", reading)
         answers = routing.answers(self._tree, self._encoder(reading).values(rows), _jobs(n_jobs))
         return answers if self._tree.schema.regression else self._tree.schema.classes.take(answers)
 
@@ -157,10 +168,14 @@ class DecisionTree:
         """Each row's probability of each of `classes`."""
         if self._tree.schema.regression:
             raise Error("A regression tree has no class probabilities. Use `predict`.")
+        if home_of(rows) != "memory":
+            return self._in_engine(rows, "probabilities", reading)
         return routing.outputs(self._tree, self._encoder(reading).values(rows), _jobs(n_jobs))
 
     def apply(self, rows: Any, *, n_jobs: int | None = None, **reading: Any) -> NDArray[np.intp]:
         """The id of each row's leaf. A row that goes down several branches gives its heaviest leaf."""
+        if home_of(rows) != "memory":
+            return self._in_engine(rows, "leaf", reading)
         return self._tree.ids.take(
             routing.heaviest_leaves(self._tree, self._encoder(reading).values(rows), _jobs(n_jobs))
         )
@@ -168,10 +183,18 @@ class DecisionTree:
     def evaluate(
         self, table: Any, target: Any = None, *, sample_weight: Any = None, **reading: Any
     ) -> reports.Evaluation:
-        """Score the tree on a table, beside always guessing. The target is the one it was fitted on, unless given."""
-        return reports.evaluation(
-            *score_tree(self._tree, self._encoder(reading).examples(table, target, sample_weight))
-        )
+        """Score the tree on a table, beside always guessing. The target is the one it was fitted on, unless given.
+
+        `engine` and `memory_limit` are as in `fit`.
+        """
+        options = EngineOptions.checked(reading)
+        if engine_for(table, options) != "memory":
+            from penjing.engines import tasks
+
+            return reports.evaluation(*tasks.score_tree(self._tree, table, target, sample_weight, options))
+        check_room(table, options)
+        encoder = Encoder(self._tree.schema, self._tree.used_columns, options)
+        return reports.evaluation(*score_tree(self._tree, encoder.examples(table, target, sample_weight)))
 
     def _scored(self, encoder: Encoder, table: Any, target: Any, sample_weight: Any) -> Examples | None:
         if table is None and (target is not None or sample_weight is not None):

@@ -54,6 +54,8 @@ def steps(
             "algorithm='auto' searches over many trees, so it has no steps to show. "
             "Choose 'id3', 'c45', 'cart', 'j48' or 'rpart', or leave it out."
         )
+    if checked.engine not in (None, "memory"):
+        raise Error("The worked steps need the rows in memory. Leave out `engine`.")
     examples, _ = read_examples(table, target, checked)
     if algorithm is None and examples.schema.regression:
         checked = replace(checked, algorithm="cart")

@@ -69,5 +69,5 @@ def main() -> None:
             complain("Error", error)
             sys.exit(1)
         except MemoryError:
-            complain("Error", "There is not enough memory. Use fewer rows or columns, or set max_leaf_nodes.")
+            complain("Error", "There is not enough memory. Set engine='duckdb' or max_leaf_nodes, or use fewer rows.")
             sys.exit(1)

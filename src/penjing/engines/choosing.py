@@ -14,7 +14,7 @@ from penjing.options import EngineOptions, Options
 
 # A smaller file is read without a look at how much memory it needs.
 LEAST_BYTES_TO_WEIGH = 1 << 22
-# What the in-memory engine needs at its peak, measured on tables of floats.
+# What the in-memory engine needs at its peak: an estimate, on the high side.
 BYTES_PER_TEXT_CELL = 110
 BYTES_PER_TYPED_CELL = 60
 BYTES_TO_SAMPLE = 1 << 20
@@ -50,6 +50,8 @@ def refusal(options: Options) -> str | None:
         return "missing='surrogate' needs the rows in memory. Use missing='learned'"
     if recipes.pruning_of(options) == "pessimistic":
         return "prune='pessimistic' needs the rows in memory. Use prune='post' with `validation`"
+    if options.effort:
+        return f"effort={options.effort} needs the rows in memory. Use effort=0"
     if not isinstance(options.cv, int | None):
         return "Inside an engine rows have no positions for `cv` to list. Give a number of folds"
     return None

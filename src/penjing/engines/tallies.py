@@ -111,7 +111,7 @@ class TallySearcher:
         self.rules, self.n_classes = rules_for(recipe, objective), objective.n_classes
 
         def searcher(layout: Layout) -> Searcher:
-            return Searcher(np.empty((0, len(layout.columns))), layout, objective, recipe.manner.strict_cuts, 1)
+            return Searcher(np.empty((0, len(layout.columns))), layout, objective, recipe.manner, 1)
 
         self.whole = searcher(self.layout)
         self.each = [searcher(self.layout.of_column(j)) for j in range(len(bins))]

@@ -96,6 +96,10 @@ def tree_text(tree: Tree, max_depth: int | None = None, details: bool = False, m
     lines = [summary(tree), *aligned(rows, "<>>>" if regression else "<<>>>")]
     if hidden := len(tree) - (len(rows) - 1):
         lines.append(f"{counted(hidden, 'node')} not shown.")
+    if cut := tree.origin.settings.get("cut_at_quantiles"):
+        lines.append(
+            f"Cut at quantiles, for having more than {tree.origin.settings.get('max_bins')} values: {shown(cut)}"
+        )
     if validation := validation_line(tree):
         lines.append(validation)
     return "\n".join(lines)

@@ -7,7 +7,7 @@ from penjing.grow.recipes import Recipe
 from penjing.grow.source import Candidates, Nodes
 from penjing.kernels import choosing
 from penjing.kernels.records import TOLERANCE
-from penjing.tree.loss import Floats, Indices
+from penjing.tree.loss import Floats, Indices, Objective
 from penjing.tree.schema import Schema
 
 Mask = NDArray[np.bool_]
@@ -15,12 +15,38 @@ NO_SCORE = -1.0
 # So many levels offer about as much luck as a numeric column's thresholds do.
 FREE_LEVELS = 6
 UNPAID = 1e-3
+# A point of R² is worth less than a point of accuracy, and a regression needs more leaves to earn it.
+REGRESSION_SHARE = 0.25
+# A tree that will size itself grows on to this part of a leaf's price, so that there are larger sizes to choose.
+SPARE_DEPTH = 1 / 4
 
 
 def least_weight_to_split(recipe: Recipe, lightest_row: float) -> float:
     """A node lighter than one row is never split, which keeps trees with fractional rows small."""
     least = max(recipe.min_samples_split, 2 * recipe.min_samples_leaf, min(1, lightest_row))
     return least * (1 - TOLERANCE) - recipe.manner.slack
+
+
+def leaf_price(root: Floats, objective: Objective, recipe: Recipe) -> float:
+    """The loss that a leaf must save to be worth reading, for a tree with these sums at its root.
+
+    It falls with the square root of the rows, as does the least gain in score that they can show.
+    """
+    weight = float(objective.weigh(root)[0][0])
+    if not objective.n_classes:
+        at_stake = REGRESSION_SHARE * objective.risks(root)[0]
+    elif objective.costs is None:
+        at_stake = weight
+    else:
+        at_stake = root[0] @ objective.costs.sum(axis=1) / (objective.n_classes - 1)
+    return recipe.manner.leaf_price * float(at_stake) / (weight / recipe.manner.one_row) ** 0.5
+
+
+def least_risk_to_split(root: Floats, objective: Objective, recipe: Recipe) -> float:
+    """A node that loses no more than the price of a leaf would be pruned back to one."""
+    if recipe.cp is not None:
+        return recipe.cp * float(objective.risks(root)[0])
+    return SPARE_DEPTH * leaf_price(root, objective, recipe) if recipe.prune == "cv" else 0
 
 
 def ties_at(nodes: Nodes, recipe: Recipe) -> Floats:

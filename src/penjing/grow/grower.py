@@ -7,7 +7,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from penjing import progress
-from penjing.grow.choosing import averaged_columns, chance_gains, choose, least_weight_to_split, spare_levels, ties_at
+from penjing.grow.choosing import (
+    averaged_columns,
+    chance_gains,
+    choose,
+    least_risk_to_split,
+    least_weight_to_split,
+    spare_levels,
+    ties_at,
+)
 from penjing.grow.ledger import Ledger
 from penjing.grow.recipes import Recipe
 from penjing.grow.source import Batch, Candidates, Division, Nodes, Source
@@ -46,6 +54,8 @@ def validation_losses(objective: Objective, parents: Nodes, division: Division) 
 class Grower:
     """Grows by one recipe. A subclass may change how a node's column is chosen, and nothing else."""
 
+    places = 1 + N_RIVALS  # How many columns are ranked at a node.
+
     def __init__(self, source: Source, recipe: Recipe, trace: Trace | None = None) -> None:
         self.source, self.recipe, self.trace = source, recipe, trace
         self.spare = spare_levels(source.schema, recipe)
@@ -57,8 +67,7 @@ class Grower:
         root = start[0].children
         self.averaged = averaged_columns(source.schema, root.weight[0], recipe)
         self.least_weight = least_weight_to_split(recipe, source.lightest_row)
-        # A node that loses no more than the price of a leaf would be pruned back to one.
-        self.least_risk = recipe.cp * objective.risks(root.sums)[0] if recipe.cp else 0
+        self.least_risk = least_risk_to_split(root.sums, objective, recipe)
         self.recorder = self.trace and Recorder(self.trace, source.schema, objective, recipe, self.averaged)
         tree, numbers = self.below(start.pop(), 0).tree(source)
         if self.recorder:
@@ -68,7 +77,7 @@ class Grower:
     def choose(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> tuple[Indices, Indices]:
         """The nodes to split, and every node's columns: the one to split on, and then its rivals."""
         charges = None if self.spare is None else chance_gains(batch.nodes, self.spare)
-        return choose(candidates, ties, self.averaged, self.recipe, 1 + N_RIVALS, charges)
+        return choose(candidates, ties, self.averaged, self.recipe, self.places, charges)
 
     def below(self, division: Division, depth: int) -> Ledger:
         """Grow a subtree from each child of a division."""

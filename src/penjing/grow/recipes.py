@@ -116,14 +116,14 @@ RECIPES = {
             prune="cv",
             cv=5,
             effort=2,
-            manner=Manner(round_thresholds=True, smooths=True, level_charge=0.5, leaf_price=0.02, one_fold_from=50_000),
+            manner=Manner(round_thresholds=True, smooths=True, level_charge=0.5, leaf_price=0.015, one_fold_from=50_000),
         ),
     )
 }
 
 # The options that only some kinds of pruning use.
 PRUNING_OPTIONS = {
-    "validation": ("pre", "post"),
+    "validation": ("pre", "post", "cv"),
     "prune_ties": ("pre", "post"),
     "confidence": ("pessimistic",),
     "cv": ("cv",),
@@ -142,21 +142,36 @@ def pruning_of(options: TreeOptions) -> str:
     return "none" if sized else recipe.prune
 
 
+def can_search(options: TreeOptions) -> bool:
+    """Whether these options leave the tree's size to a search: by folds or held-out rows, a price, or its leaves."""
+    prune, sized = pruning_of(options), options.max_leaf_nodes is not None or options.cp is not None
+    searches = RECIPES[options.algorithm].effort > 0 and not options.ccp_alpha
+    return searches and (prune == "cv" or (prune == "none" and sized))
+
+
 def unused(options: TreeOptions) -> list[str]:
-    """The options that are set, and that this kind of pruning has no use for."""
+    """The options that are set, and that this algorithm or this kind of pruning has no use for."""
     prune = pruning_of(options)
     idle = [name for name, uses in PRUNING_OPTIONS.items() if prune not in uses]
-    return [name for name in idle if (value := getattr(options, name)) is not None and value is not False]
+    found = [name for name in idle if (value := getattr(options, name)) is not None and value is not False]
+    return found + ["effort"] * bool(options.effort and not can_search(options))
 
 
 def check(options: TreeOptions) -> None:
     """Refuse options that contradict each other, whatever the table."""
     prune = pruning_of(options)
     for name in unused(options):
+        if name == "effort":
+            raise Error(
+                "`effort` is for algorithm='auto', sized by itself, by max_leaf_nodes or by cp. "
+                "Leave it out, or leave out the other algorithm or pruning."
+            )
         ways = " or ".join(f"prune='{use}'" for use in PRUNING_OPTIONS[name])
         raise Error(f"`{name}` has no use with prune='{prune}'. Set {ways}, or leave it out.")
     if prune in ("pre", "post") and options.validation is None:
         raise Error(f"prune='{prune}' needs `validation`: a table, or a share of the rows to hold out, such as 0.25.")
+    if options.cv is not None and options.validation is not None:
+        raise Error("`cv` and `validation` both give the rows that size the tree. Give one of them.")
     if options.cp is not None and options.ccp_alpha is not None:
         raise Error("cp and ccp_alpha both put a price on a leaf. Give one of them.")
     recipe = RECIPES[options.algorithm]
@@ -175,6 +190,10 @@ def resolve(options: TreeOptions, regression: bool) -> Recipe:
     given["prune"] = pruning_of(options)
     if options.prune is not None or options.ccp_alpha is not None:
         given.setdefault("cp", None)
+    if not can_search(options):
+        given["effort"] = 0
+    if options.cv is not None:
+        given["manner"] = replace(recipe.manner, one_fold_from=None)
     if recipe.min_samples_split and ("min_samples_split" in given) != ("min_samples_leaf" in given):
         # Where a recipe has both sizes, one that is given sets the other, as in rpart.control.
         given.setdefault("min_samples_split", 3 * given.get("min_samples_leaf", 0))
@@ -203,10 +222,11 @@ def settings(recipe: Recipe) -> dict[str, str | float | bool]:
     named = {
         name: getattr(recipe, name) for name in _OPTIONS if recipe.prune in PRUNING_OPTIONS.get(name, recipe.prune)
     }
-    drew_rows = recipe.prune in ("pre", "post", "cv")
+    drew_rows = recipe.prune in ("pre", "post", "cv") or recipe.effort > 0
+    searches = RECIPES[recipe.algorithm].effort > 0
     return {
         name: value
         for name, value in named.items()
         if isinstance(value, str | int | float)
-        and (value or name in ("max_depth", "cp") or (name == "random_state" and drew_rows))
+        and (value or name in ("max_depth", "cp") or {"random_state": drew_rows, "effort": searches}.get(name))
     }

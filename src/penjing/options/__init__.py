@@ -85,16 +85,30 @@ class ReadingOptions(Checked):
         "Reading", kinds.Whole(0), "How many rows to leave off the end. By default, totals and notes."
     )
     decimal: str | None = _option(
-        "Reading", kinds.Choice(".", ","), "The decimal mark, where the numbers leave it open."
+        "Reading", kinds.Choice(".", ","), "The decimal mark of every number. Detected if not given."
     )
     date_order: str | None = _option(
-        "Reading", kinds.Choice("dmy", "mdy", "ymd"), "The order of day, month and year, where the dates leave it open."
+        "Reading",
+        kinds.Choice("dmy", "mdy", "ymd"),
+        "The order of day, month and year in every date. Detected if not given.",
     )
     missing_values: Sequence[str] | None = _option(
         "Reading", kinds.Labels(), "More cells that mean 'no value', such as 'unknown' or -999."
     )
     ignore_case: bool | None = _option(
         "Reading", kinds.Flag(), "Whether levels that differ only in case are one level."
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class EngineOptions(ReadingOptions):
+    """How to read a table, and where to work on it."""
+
+    engine: str | None = _option(
+        "Running", kinds.Choice("memory", "duckdb", "spark"), "Where the rows are counted. By default, where they are."
+    )
+    memory_limit: Any = _option(
+        "Running", kinds.Size(), "The memory that DuckDB may use, and that a file read into memory may need."
     )
 
 
@@ -145,7 +159,7 @@ class GrowingOptions(Checked):
 
     prune: str | None = _option("Pruning", kinds.Choice("none", "pre", "post", "pessimistic", "cv"), "How to prune.")
     validation: Any = _option(
-        "Pruning", kinds.Validation(), "For pre- and post-pruning: a table, or the share of rows to hold out."
+        "Pruning", kinds.Validation(), "Rows to prune by, in place of any folds: a table, or the share to hold out."
     )
     prune_ties: bool | None = _option("Pruning", kinds.Flag(), "In post-pruning, also prune on a draw.")
     confidence: float | None = _option(
@@ -196,7 +210,7 @@ class ClassOptions(Checked):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Options(ReadingOptions, ClassOptions, TreeOptions):
+class Options(EngineOptions, ClassOptions, TreeOptions):
     """Everything that `fit` takes."""
 
     classes: Sequence[Any] | None = _option("Columns", kinds.Labels(), "The classes, in the order that breaks ties.")
@@ -205,4 +219,7 @@ class Options(ReadingOptions, ClassOptions, TreeOptions):
     )
     sample_weight: Any = _option(
         "Weights", kinds.Weights(), "How many times each row counts: a column's name, or a number per row."
+    )
+    max_bins: int | None = _option(
+        "Running", kinds.Whole(2), "In DuckDB and Spark, columns with more values are binned. 256 if not given."
     )

@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -170,6 +171,19 @@ class Seed(Whole):
 
     def plain(self, value: Any) -> Any:
         return int(value) if _is_whole(value) else int.from_bytes(value.bytes(4))
+
+
+class Size(Kind):
+    """An amount of memory, kept in bytes."""
+
+    expected, metavar = "a size of at least 1MB, such as '2GB' or '512MiB', or a number of bytes", "SIZE"
+
+    def accepts(self, value: Any) -> bool:
+        return 1e6 <= self.plain(value) < 2**63
+
+    def plain(self, value: Any) -> Any:
+        parts = re.fullmatch(r"(\d{1,19}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", str(value).strip().lower())
+        return int(float(parts[1]) * (1024 if parts[3] else 1000) ** " kmgt".index(parts[2] or " ")) if parts else 0
 
 
 class Folds(Whole):

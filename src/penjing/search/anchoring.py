@@ -16,7 +16,7 @@ from penjing.tree.tree import Tree
 
 
 def _settle(split: Splits, batch: MemoryBatch, member: int) -> None:
-    """Round one split's threshold between its real rows, and unlearn a way for missing values that none of them took."""
+    """Round one split's threshold between its real rows, and unlearn a way for missing values if they have none."""
     source, record = batch.source, split.chosen[0]
     slots = batch.slots.at(np.array([member]))
     column = source.schema.columns[record["column"]]
@@ -26,12 +26,12 @@ def _settle(split: Splits, batch: MemoryBatch, member: int) -> None:
         below, above = values[values <= threshold], values[values > threshold]
         if len(below) and len(above) and column.kind == "number":
             record["threshold"] = choosing.roundest(below.max(), above.min(), threshold)
-    if record["learned"] and record["kind"] != PRESENCE and not np.isnan(values).any():
-        record["learned"], record["missing"] = False, NO_BRANCH
-    if not record["learned"]:
+    if record["kind"] != PRESENCE and not np.isnan(values).any():
+        # Every level that these rows hold has a branch, or follows the way for missing values and must keep to it.
+        record["missing"], way = NO_BRANCH, int(record["missing"])
         branching = source.rows.branch(slots.copied(), split)
-        if not np.isnan(values).any():
-            record["missing"] = branching.heaviest(branching.known)[0]
+        record["missing"] = way if branching.unplaced else branching.heaviest(branching.known)[0]
+        record["learned"] = False
 
 
 def _bypassed(tree: Tree) -> Tree:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from penjing import progress
+from penjing.grow.choosing import SPARE_DEPTH, leaf_price
 from penjing.grow.grower import grow
 from penjing.grow.memory import MemorySource
 from penjing.grow.recipes import Recipe
@@ -18,15 +19,15 @@ from penjing.search.lookahead import Lookahead
 from penjing.search.plans import plan_for
 from penjing.search.recounting import recounted, sums_in
 from penjing.search.samples import MemorySample
-from penjing.search.sizing import best_step, leaf_price, sizing_folds
+from penjing.search.sizing import best_step, sizing_folds
 from penjing.search.teaching import Teacher
 from penjing.tables.examples import Examples
 from penjing.tree.loss import Objective
 from penjing.tree.tree import Tree
 
-# Trees are grown until a node loses less than this part of a leaf's price, so that there are larger sizes to choose.
-SPARE_DEPTH = 1 / 4
-HORIZON = 4
+# A few rows' folds are noisy and the forest is hopeful. This is the forest's part in choosing the size.
+TRUST = 2 / 3
+HORIZON = 4  # How many levels below a candidate split its trial goes.
 
 
 class Search:
@@ -85,7 +86,8 @@ class Search:
 
     def _sized(self, tree: Tree, held_out: Sample | None) -> Tree:
         tests = self._fold_trees() if held_out is None else [(tree, held_out)]
-        small = best_step(tree, tests, len(held_out or self.real), self.growing)
+        trust = TRUST if self.teacher and held_out is None else 0
+        small = best_step(tree, tests, len(held_out or self.real), self.growing, trust=trust)
         cps = np.array([step.cp for step in small.origin.path])
         errors = summed_over_leaves(tree, complexities(tree), self.real.node_losses(tree)[0], cps) / tree.weights[0]
         steps = zip(small.origin.path, errors.tolist(), strict=True)

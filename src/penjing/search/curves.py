@@ -30,5 +30,7 @@ def gain_curve(tree: Tree, examples: Examples, column: int, node: int = 0) -> tu
         raise Error(f"Column {quoted(described.name)} is a category, so it has no thresholds. Give a numeric column.")
     examples = as_trained(tree, examples)
     schema, values = replace(examples.schema, columns=(described,)), examples.values[:, [column]]
-    batch = batch_of(tree, replace(examples, schema=schema, values=values), reaching(tree, examples, node), recipe_of(tree))
+    batch = batch_of(
+        tree, replace(examples, schema=schema, values=values), reaching(tree, examples, node), recipe_of(tree)
+    )
     return batch.every_cut(0, 0, ties_at(batch.nodes, batch.source.recipe)[0])

@@ -66,7 +66,8 @@ def _grouping(schema: Schema, position: int, groups: Any) -> Splits:
     lists = [list(group) for group in listed] if all(map(_is_list, listed)) else [listed]
     if not lists or not all(lists):
         raise Error("Each of the `groups` needs at least one level, as in [['red'], ['green', 'blue']].")
-    matcher, branch_of = Matcher(column.levels, schema.ignore_case), {}
+    matcher = Matcher(column.levels, schema.ignore_case)
+    branch_of: dict[int, int] = {}
     for branch, group in enumerate(lists):
         for level in group:
             if branch_of.setdefault(_code(column, matcher, level), branch) != branch:
@@ -98,7 +99,11 @@ def forced_stump(batch: MemoryBatch, position: int, threshold: Any, groups: Any)
         split = candidates.splits(_ONLY, np.array([[position] + [-1] * N_RIVALS], np.intp))
     else:
         strict = recipe.manner.strict_cuts
-        split = _grouping(source.schema, position, groups) if threshold is None else _cut(source.schema, position, threshold, strict)
+        split = (
+            _grouping(source.schema, position, groups)
+            if threshold is None
+            else _cut(source.schema, position, threshold, strict)
+        )
         branching = source.rows.branch(batch.slots, split)
         if np.count_nonzero(branching.known) < 2:
             raise Error(f"That split on {quoted(name)} sends all the node's rows one way. Choose one that parts them.")

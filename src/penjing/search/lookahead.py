@@ -23,6 +23,7 @@ class Lookahead(Grower):
     def __init__(self, source: Source, recipe: Recipe, price: float, widths: tuple[int, ...], horizon: int) -> None:
         super().__init__(source, recipe)
         self.price, self.widths, self.horizon = price, widths, horizon
+        self.places = max(Grower.places, *widths, 1)
 
     def choose(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> tuple[Indices, Indices]:
         """The usual ranking, with each node's winner brought to the front."""
@@ -31,7 +32,7 @@ class Lookahead(Grower):
         risks = self.source.objective.risks(batch.nodes.sums)
         open_to_doubt = nodes[(risks[nodes] > self.price) & (ranking[nodes, 1] >= 0)]
         if width == 1 or not len(open_to_doubt):
-            return nodes, ranking
+            return nodes, ranking[:, : Grower.places].copy()
         costs = np.full((len(ties), width), np.inf)
         for place in range(width):
             tried = open_to_doubt[ranking[open_to_doubt, place] >= 0]
@@ -41,7 +42,7 @@ class Lookahead(Grower):
                 costs[tried, place] = np.add.reduceat(self._costs(division, depth + 1), branches.cumsum() - branches)
         winners = (costs <= costs.min(axis=1, keepdims=True) * (1 + TOLERANCE)).argmax(axis=1)
         order = (np.arange(ranking.shape[1]) != winners[:, None]).argsort(axis=1, kind="stable")
-        return nodes, np.take_along_axis(ranking, order, axis=1)
+        return nodes, np.take_along_axis(ranking, order[:, : Grower.places], axis=1)
 
     def _costs(self, division: Division, depth: int) -> Floats:
         """What each child costs once it is grown greedily and pruned."""

@@ -8,7 +8,7 @@ import numpy as np
 from penjing.grow.choosing import Mask, averaged_columns, choose, ties_at
 from penjing.grow.grower import MOST_CANDIDATES
 from penjing.grow.memory import MemoryBatch, MemorySource
-from penjing.kernels.records import BLANK_SPLIT, NO_BRANCH
+from penjing.kernels.records import BLANK_SPLIT, NO_BRANCH, TOLERANCE
 from penjing.tree.loss import Floats, Indices
 from penjing.tree.splits import N_RIVALS, Splits, side_by_side
 from penjing.tree.tree import Tree
@@ -82,7 +82,7 @@ def recounted(tree: Tree, source: MemorySource, stale: Mask | None = None) -> tu
     fresh: list[tuple[Indices, Splits]] = []
 
     def differs(new: Floats, old: Floats) -> Mask:
-        return ~np.isclose(new, old, rtol=1e-9, atol=0).all(axis=1)
+        return np.any(~np.isclose(new, old, rtol=TOLERANCE, atol=0), axis=1)
 
     def visit(nodes: Indices, batch: MemoryBatch) -> None:
         members = np.flatnonzero(differs(batch.nodes.sums, tree.sums[nodes]) | (stale is not None and stale[nodes]))

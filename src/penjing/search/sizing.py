@@ -6,31 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from penjing import progress
+from penjing.grow.choosing import leaf_price
 from penjing.grow.recipes import Recipe
 from penjing.grow.source import Part, Sample
 from penjing.kernels.records import TOLERANCE
 from penjing.prune.complexity import complexities, path_of, prune_at, summed_over_leaves
-from penjing.tree.loss import Floats, Objective
 from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
-
-# A point of R² is worth less than a point of accuracy, and a regression needs more leaves to earn it.
-REGRESSION_SHARE = 0.25
-
-
-def leaf_price(root: Floats, objective: Objective, recipe: Recipe) -> float:
-    """The loss that a leaf must save to be worth reading, for a tree with these sums at its root.
-
-    It falls with the square root of the rows, as does the least gain in score that they can show.
-    """
-    weight = float(objective.weigh(root)[0][0])
-    if not objective.n_classes:
-        at_stake = REGRESSION_SHARE * objective.risks(root)[0]
-    elif objective.costs is None:
-        at_stake = weight
-    else:
-        at_stake = root[0] @ objective.costs.sum(axis=1) / (objective.n_classes - 1)
-    return recipe.manner.leaf_price * float(at_stake) / (weight / recipe.manner.one_row) ** 0.5
 
 
 def sizing_folds(sample: Sample, recipe: Recipe) -> list[tuple[Part, Part]]:
@@ -53,9 +35,12 @@ def prune_on_held_out(tree: Tree, held_out: Sample, recipe: Recipe, trace: Trace
 
 
 def best_step(
-    tree: Tree, tests: Iterable[tuple[Tree, Sample]], n_rows: int, recipe: Recipe, trace: Trace | None = None
+    tree: Tree, tests: Iterable[tuple[Tree, Sample]], n_rows: int, recipe: Recipe, trace: Trace | None = None, trust: float = 0
 ) -> Tree:
-    """Score the tree's path by some trees, each with its unseen rows, and prune to the best step."""
+    """Score the tree's path by some trees, each with its unseen rows, and prune to the best step.
+
+    `trust` is the part of a step's score that comes from the tree's own rows.
+    """
     prices = complexities(tree)
     path = path_of(tree, prices, recipe.cp or 0)
     cps = np.array([step.cp for step in path])
@@ -78,7 +63,7 @@ def best_step(
     with np.errstate(over="ignore", invalid="ignore"):
         spreads = np.sqrt(np.nan_to_num(squares / weight - errors**2).clip(0) / max(weight, n_rows))
     price = leaf_price(tree.sums[:1], tree.objective, recipe) / tree.weights[0]
-    charged = errors + price * np.array([step.leaves for step in path])
+    charged = (1 - trust) * errors + np.array([trust * step.training_error + price * step.leaves for step in path])
     best = charged.argmin()
     bar = charged[best] + TOLERANCE * errors[0] + (spreads[best] if recipe.cv_rule == "1se" else 0)
     scored = [

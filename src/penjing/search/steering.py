@@ -74,7 +74,9 @@ def split(tree: Tree, node: int, examples: Examples, column: Any, threshold: Any
         raise Error(f"The tree has no column named {quoted(column)}. {suggestion(column, names)}")
     rows, recipe = _known_classes(tree, examples), recipe_of(tree)
     # A person's split is free of the size limits, and keeps its branches in the order that they gave.
-    free = replace(recipe, min_samples_leaf=0, manner=replace(recipe.manner, side_share=0, charge_cuts=False, low_mean_first=False))
+    free = replace(
+        recipe, min_samples_leaf=0, manner=replace(recipe.manner, side_share=0, charge_cuts=False, low_mean_first=False)
+    )
     stump = forced_stump(batch_of(tree, rows, reaching(tree, rows, node), free), names.index(column), threshold, groups)
     return _refreshed(_grafted(tree, node, stump), rows, lambda grafted: grafted.ids == tree.ids[node])
 
@@ -93,7 +95,11 @@ def _options(tree: Tree, given: Mapping[str, Any]) -> Options:
     elif "validation" in given:
         saved.pop("cv", None)
     classes, costs = tree.schema.target.levels, tree.objective.costs
-    named = None if costs is None else {a: dict(zip(classes, row, strict=True)) for a, row in zip(classes, costs, strict=True)}
+    named = (
+        None
+        if costs is None
+        else {a: dict(zip(classes, row, strict=True)) for a, row in zip(classes, costs, strict=True)}
+    )
     options = Options.checked({**saved, **given, "costs": named})
     recipes.check(options)
     if not isinstance(options.cv, int | None):

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from penjing import progress
 from penjing.grow.choosing import Mask
@@ -87,6 +89,7 @@ class Teacher:
     def _blend(self, real: Examples, values: Floats, outputs: Floats) -> Examples:
         if not len(values):
             return real
+        targets: NDArray[Any]
         if real.schema.regression:
             targets, weights = outputs[:, 0], np.ones(len(values))
         else:

@@ -14,9 +14,11 @@ from penjing.grow.source import Sample, Source
 from penjing.options import Options
 from penjing.prune.complexity import prune_by_alpha, prune_by_cp
 from penjing.prune.pessimistic import prune_pessimistically
+from penjing.prune.smoothing import smoothed
 from penjing.prune.upwards import collapse, post_prune
 from penjing.score.metrics import headline
-from penjing.search.samples import as_sample
+from penjing.search.auto import Search
+from penjing.search.samples import MemorySample, as_sample
 from penjing.search.sizing import prune_by_cv, prune_on_held_out
 from penjing.search.weights import class_factors, cost_matrix
 from penjing.tables.encoding import Encoder
@@ -88,6 +90,25 @@ def _grown(source: Source, recipe: Recipe, trace: Trace | None = None) -> Tree:
     return prune_by_alpha(tree, recipe.ccp_alpha, trace) if recipe.ccp_alpha else tree
 
 
+def _greedy(
+    sample: Sample, judges: Sample | None, recipe: Recipe, objective: Objective, threads: int, trace: Trace | None
+) -> Tree:
+    """One greedy tree, pruned as the recipe says."""
+    source = sample.source(recipe, objective, threads, judges if recipe.prune == "pre" else None)
+    tree = _grown(source, recipe, trace)
+    if recipe.prune == "cv" and judges is not None:
+        tree = prune_on_held_out(tree, judges, recipe, trace)
+    elif recipe.prune == "cv":
+        tree = prune_by_cv(tree, sample, recipe, lambda keep: _grown(source.subset(keep), recipe), trace)
+    elif recipe.cp is not None:
+        tree = prune_by_cp(tree, recipe.cp, trace)
+    if recipe.prune == "pessimistic":
+        tree = prune_pessimistically(tree, sample.in_memory(), recipe.confidence, trace)
+    elif recipe.prune == "post" and judges is not None:
+        tree = post_prune(tree, judges.node_losses(tree)[0], float(judges.totals().sum()), recipe.prune_ties, trace)
+    return smoothed(tree, recipe.manner.one_row) if recipe.manner.smooths else tree
+
+
 def train(
     rows: Sample | Examples, options: Options, validation: Sample | Examples | None, trace: Trace | None = None
 ) -> Tree:
@@ -108,21 +129,18 @@ def train(
         least = options.min_weight_fraction_leaf * float(sample.totals().sum())
         recipe = replace(recipe, min_samples_leaf=max(recipe.min_samples_leaf, least))
     _warn_if_too_light(sample, recipe)
+    if recipe.manner.smooths:
+        one_row = min(1, float(sample.totals().sum()) / len(sample))
+        recipe = replace(recipe, manner=replace(recipe.manner, one_row=one_row))
 
-    source = sample.source(recipe, objective, thread_count(options.n_jobs), judges if recipe.prune == "pre" else None)
-    tree = _grown(source, recipe, trace)
-    if recipe.prune == "cv" and judges is not None:
-        tree, recipe = prune_on_held_out(tree, judges, recipe, trace), replace(recipe, cv=None)
-    elif recipe.prune == "cv":
-        tree = prune_by_cv(tree, sample, recipe, lambda keep: _grown(source.subset(keep), recipe), trace)
-    elif recipe.cp is not None:
-        tree = prune_by_cp(tree, recipe.cp, trace)
-    if recipe.prune == "pessimistic":
-        tree = prune_pessimistically(tree, sample.in_memory(), recipe.confidence, trace)
-    elif recipe.prune == "post" and judges is not None:
-        tree = post_prune(tree, judges.node_losses(tree)[0], float(judges.totals().sum()), recipe.prune_ties, trace)
+    threads = thread_count(options.n_jobs)
+    if recipe.effort and isinstance(sample, MemorySample):
+        tree = Search(sample.examples, recipe, objective, threads).tree(judges)
+    else:
+        tree, recipe = _greedy(sample, judges, recipe, objective, threads, trace), replace(recipe, effort=0)
 
     score = None if held is None else headline(*held.answered(tree, options.n_jobs))
     weight = None if held is None or score is None else float(held.totals().sum())
-    settings = {**recipes.settings(recipe), **sample.settings}
-    return tree.noting(settings=settings, validation_score=score, validation_weight=weight)
+    settings = {**recipes.settings(recipe if held is None else replace(recipe, cv=None)), **sample.settings}
+    by_class = None if factors is None else tuple(factors.tolist())
+    return tree.noting(settings=settings, validation_score=score, validation_weight=weight, class_factors=by_class)
