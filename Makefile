@@ -39,6 +39,7 @@ lint: setup
 bench: setup
 	$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ARGS)
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.accuracy && $(BIN)/python -m benchmarks.engines)
 
 clean:
 	rm -rf build dist $(VENV) src/*.egg-info src/penjing/kernels/*.so

@@ -42,9 +42,9 @@ def classes(n_classes: int = 2, rows: int = ROWS) -> Problem:
     return _parted(*make_classification(*shape, n_informative=10, n_classes=n_classes, flip_y=0.05, random_state=0))
 
 
-def friedman() -> Problem:
+def friedman(rows: int = ROWS) -> Problem:
     """Friedman's first regression problem."""
-    return _parted(*make_friedman1(ROWS + TEST_ROWS, 20, random_state=0), regression=True)
+    return _parted(*make_friedman1(rows + TEST_ROWS, 20, random_state=0), regression=True)
 
 
 def weighted() -> Problem:

@@ -98,3 +98,8 @@ def test_many_levels_and_classes_are_grouped_by_what_they_predict():
     table = {"zip": [f"z{i}" for i in level], "y": class_of[level]}
     tree = penjing.fit(table, "y", algorithm="rpart")
     assert (tree.n_leaves, tree.evaluate(table).accuracy) == (4, 1)
+
+
+def test_a_size_limit_that_looks_like_a_share_is_warned_of():
+    with pytest.warns(penjing.DataWarning, match="min_weight_fraction_leaf"):
+        penjing.fit({"x": [1, 2, 3, 4]}, list("aabb"), algorithm="cart", min_samples_leaf=0.05)

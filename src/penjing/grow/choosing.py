@@ -88,17 +88,17 @@ def rank(scores: Floats, ties: Floats, places: int) -> Indices:
     return ranking
 
 
-def spare_levels(schema: Schema, recipe: Recipe) -> Floats | None:
-    """For each column whose levels may be grouped in any way, those that it is charged for; None if there are none."""
-    if not recipe.manner.level_charge or recipe.categorical_splits != "subset":
-        return None
-    spare = np.array([0 if column.ordered else max(0, len(column.levels) - FREE_LEVELS) for column in schema.columns])
-    return spare * recipe.manner.level_charge * recipe.manner.one_row if spare.any() else None
+def spare_levels(schema: Schema, recipe: Recipe) -> Floats:
+    """For each column whose levels may be grouped in any way, a row's weight for each level that it pays for."""
+    if not recipe.manner.charge_levels or recipe.categorical_splits != "subset":
+        return np.zeros(len(schema.columns))
+    levels = np.array([0 if column.ordered else len(column.levels) for column in schema.columns])
+    return (levels - FREE_LEVELS).clip(0) * float(recipe.manner.one_row)
 
 
-def chance_gains(nodes: Nodes, spare: Floats) -> Floats:
-    """About what grouping the levels gains even if they say nothing: one row's part of the impurity for each."""
-    return nodes.impurity[:, None] * (spare / nodes.weight[:, None]).clip(max=1)
+def chance_shares(nodes: Nodes, spare: Floats) -> Floats:
+    """Nodes by columns: about what share of a node's impurity a grouping removes even if the levels say nothing."""
+    return (spare / nodes.weight[:, None]).clip(max=1)
 
 
 def choose(

@@ -9,7 +9,7 @@ import numpy as np
 from penjing import progress
 from penjing.grow.choosing import (
     averaged_columns,
-    chance_gains,
+    chance_shares,
     choose,
     least_risk_to_split,
     least_weight_to_split,
@@ -59,6 +59,7 @@ class Grower:
     def __init__(self, source: Source, recipe: Recipe, trace: Trace | None = None) -> None:
         self.source, self.recipe, self.trace = source, recipe, trace
         self.spare = spare_levels(source.schema, recipe)
+        self.charged = bool(self.spare.any())
 
     def tree(self) -> Tree:
         """Grow until every node is pure, cannot be split, or is stopped by the recipe."""
@@ -76,7 +77,7 @@ class Grower:
 
     def choose(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> tuple[Indices, Indices]:
         """The nodes to split, and every node's columns: the one to split on, and then its rivals."""
-        charges = None if self.spare is None else chance_gains(batch.nodes, self.spare)
+        charges = chance_shares(batch.nodes, self.spare) * batch.nodes.impurity[:, None] if self.charged else None
         return choose(candidates, ties, self.averaged, self.recipe, self.places, charges)
 
     def below(self, division: Division, depth: int) -> Ledger:

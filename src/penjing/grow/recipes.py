@@ -30,7 +30,7 @@ class Manner:
     drops_blank_rows: bool = False  # Rows with no value in any column are left out.
     round_thresholds: bool = False  # A threshold is the roundest number between its neighbours.
     smooths: bool = False  # A node's estimate leans towards its parent's.
-    level_charge: float = 0  # A grouping of levels pays this many times the gain that chance would give it.
+    charge_levels: bool = False  # A grouping of many levels pays the gain that chance would give it.
     leaf_price: float = 0  # In sizing, a leaf must gain this much accuracy, over the square root of the rows.
     one_fold_from: int | None = None  # With this many rows, the first of the recipe's folds is enough.
     one_row: float = 1  # The weight that those rules count as a row. Training lowers it if the rows are light.
@@ -116,7 +116,9 @@ RECIPES = {
             prune="cv",
             cv=5,
             effort=2,
-            manner=Manner(round_thresholds=True, smooths=True, level_charge=0.5, leaf_price=0.015, one_fold_from=50_000),
+            manner=Manner(
+                round_thresholds=True, smooths=True, charge_levels=True, leaf_price=0.015, one_fold_from=50_000
+            ),
         ),
     )
 }

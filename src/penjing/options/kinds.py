@@ -143,10 +143,10 @@ class Number(Kind):
 class Whole(Number):
     """A whole number with a floor, and perhaps a ceiling."""
 
-    metavar = "N"
+    metavar, most = "N", 2**63 - 1
 
     def __init__(self, least: int = 0, most: int | None = None) -> None:
-        self.least, self.most = least, most or 2**63 - 1
+        self.least, self.most = least, most or self.most
         self.expected = f"a whole number from {least} to {most}" if most else f"a whole number of {least} or more"
 
     def accepts(self, value: Any) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from penjing import progress
-from penjing.grow.choosing import NO_SCORE, Mask
+from penjing.grow.choosing import NO_SCORE, Mask, chance_shares
 from penjing.grow.grower import Grower
 from penjing.grow.memory import MemorySource
 from penjing.grow.source import Batch, Candidates
@@ -18,7 +18,7 @@ COLUMN_SHARE = {"classification": 1 / 3, "regression": 0.7}
 
 
 class DrawnColumns(Grower):
-    """Chooses at each node among a few columns, drawn from those that gain anything there."""
+    """Chooses at each node among a few columns, drawn first from those that gain clearly more than chance."""
 
     def __init__(self, source: MemorySource, random: np.random.Generator) -> None:
         super().__init__(source, source.recipe)
@@ -28,7 +28,8 @@ class DrawnColumns(Grower):
     def choose(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> tuple[Indices, Indices]:
         """The best of the drawn columns, with no rivals."""
         gain = candidates.gain
-        turns = self.random.random(gain.shape) + (gain <= 0) + (gain < 0)
+        luck = chance_shares(batch.nodes, self.spare) * batch.nodes.impurity[:, None] if self.charged else 0
+        turns = self.random.random(gain.shape) + (gain <= 2 * luck) + (gain < 0)
         gain[turns > np.partition(turns, self.n_drawn - 1, axis=1)[:, self.n_drawn - 1, None]] = NO_SCORE
         nodes, ranking = super().choose(batch, candidates, ties, depth)
         ranking[:, 1:] = -1

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from penjing import progress
+from penjing.grow.choosing import chance_shares
 from penjing.grow.grower import Grower
 from penjing.grow.recipes import Recipe
 from penjing.grow.source import Batch, Candidates, Division, Source
@@ -40,6 +41,7 @@ class Lookahead(Grower):
                 division = batch.divide(tried, candidates.splits(tried, ranking[:, place : place + 1].copy()))
                 branches = division.splits.chosen["branches"]
                 costs[tried, place] = np.add.reduceat(self._costs(division, depth + 1), branches.cumsum() - branches)
+        costs += np.take_along_axis(chance_shares(batch.nodes, self.spare), ranking[:, :width], 1) * risks[:, None]
         winners = (costs <= costs.min(axis=1, keepdims=True) * (1 + TOLERANCE)).argmax(axis=1)
         order = (np.arange(ranking.shape[1]) != winners[:, None]).argsort(axis=1, kind="stable")
         return nodes, np.take_along_axis(ranking, order[:, : Grower.places], axis=1)

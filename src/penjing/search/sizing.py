@@ -35,11 +35,16 @@ def prune_on_held_out(tree: Tree, held_out: Sample, recipe: Recipe, trace: Trace
 
 
 def best_step(
-    tree: Tree, tests: Iterable[tuple[Tree, Sample]], n_rows: int, recipe: Recipe, trace: Trace | None = None, trust: float = 0
+    tree: Tree,
+    tests: Iterable[tuple[Tree, Sample]],
+    n_rows: int,
+    recipe: Recipe,
+    trace: Trace | None = None,
+    trust: float = 0,
 ) -> Tree:
     """Score the tree's path by some trees, each with its unseen rows, and prune to the best step.
 
-    `trust` is the part of a step's score that comes from the tree's own rows.
+    `trust` is the part of a step's score that comes from the tree's own rows, as far as the unseen ones bear those out.
     """
     prices = complexities(tree)
     path = path_of(tree, prices, recipe.cp or 0)
@@ -63,7 +68,11 @@ def best_step(
     with np.errstate(over="ignore", invalid="ignore"):
         spreads = np.sqrt(np.nan_to_num(squares / weight - errors**2).clip(0) / max(weight, n_rows))
     price = leaf_price(tree.sums[:1], tree.objective, recipe) / tree.weights[0]
-    charged = (1 - trust) * errors + np.array([trust * step.training_error + price * step.leaves for step in path])
+    own, lowest = np.array([step.training_error for step in path]), errors.argmin()
+    borne_out = np.clip((errors[0] - errors[lowest] - spreads[lowest]) / (own[0] - own[lowest] or np.inf), 0, 1)
+    charged = (1 - trust) * errors + trust * borne_out * own + price * np.array([step.leaves for step in path])
+    # A tree that is larger and clearly worse on unseen rows is out, whatever its own rows say.
+    charged[lowest:][errors[lowest:] > errors[lowest] + spreads[lowest]] = np.inf
     best = charged.argmin()
     bar = charged[best] + TOLERANCE * errors[0] + (spreads[best] if recipe.cv_rule == "1se" else 0)
     scored = [

@@ -74,7 +74,10 @@ def _weighted(sample: Sample, factors: Floats | None, n_classes: int) -> Sample:
     return sample.weighted(np.pad(np.ones(n_classes) if factors is None else factors, (0, n_unknown)))
 
 
-def _warn_if_too_light(sample: Sample, recipe: Recipe) -> None:
+def _doubt_size_limits(sample: Sample, options: Options, recipe: Recipe) -> None:
+    for name in ("min_samples_split", "min_samples_leaf"):
+        if 0 < (limit := getattr(options, name) or 0) < 1 and sample.totals().sum() == len(sample):
+            warn(f"{name}={limit:g} counts rows, so it stops nothing. For a share, set min_weight_fraction_leaf.")
     least = least_weight_to_split(recipe, 0)
     if least > 0 and (weight := sample.totals().sum()) < least <= len(sample):
         warn(
@@ -128,7 +131,7 @@ def train(
     if options.min_weight_fraction_leaf:
         least = options.min_weight_fraction_leaf * float(sample.totals().sum())
         recipe = replace(recipe, min_samples_leaf=max(recipe.min_samples_leaf, least))
-    _warn_if_too_light(sample, recipe)
+    _doubt_size_limits(sample, options, recipe)
     if recipe.manner.smooths:
         one_row = min(1, float(sample.totals().sum()) / len(sample))
         recipe = replace(recipe, manner=replace(recipe.manner, one_row=one_row))
