@@ -1,7 +1,7 @@
 """Trees for the tests of pictures, and a picture read back as a reader sees it."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from xml.etree.ElementTree import fromstring
 
@@ -54,6 +54,13 @@ def chain(depth):
 
 def forced_at_root(tree):
     return penjing.DecisionTree(tree._tree.noting(forced=frozenset({0})))
+
+
+def second_best_at_root(tree):
+    """As if looking ahead had preferred the root's first rival. It must have as many branches as the root's split."""
+    rules, rivals = tree._tree.splits.rules.copy(), tree._tree.splits.rivals.copy()
+    rules[0, 0], rivals[0, 0] = rivals[0, 0].copy(), rules[0, 0].copy()
+    return penjing.DecisionTree(replace(tree._tree, splits=replace(tree._tree.splits, rules=rules, rivals=rivals)))
 
 
 @dataclass

@@ -9,6 +9,7 @@ from helpers import DATA, nodes_of, read_columns, read_json, reference_table
 from random_tables import random_problem
 
 import penjing
+from penjing.prune.smoothing import smoothed
 
 RECIPES = ["id3", "c45", "cart", "j48", "rpart", "auto"]
 MISSING = ["learned", "surrogate", "fractional"]
@@ -183,8 +184,36 @@ def _costs(missing):
     return _noise(pools, list("abc"), missing, costs=costs, categorical_splits="subset", max_depth=3)
 
 
+def smooth(tree):
+    return penjing.DecisionTree(smoothed(tree._tree, 1))
+
+
+# Smoothing turns the answer for x = 2, where b is ahead by a little, to a.
+OUTVOTED = {"x": [1.0, 2.0, 2.0, 3.0], "y": list("aabb"), "w": [40, 1, 1.25, 4]}
+
+
+def outvoted(missing="learned"):
+    options = {"sample_weight": "w", "algorithm": "cart", "missing": missing, "categorical_splits": "multiway"}
+    return smooth(penjing.fit(OUTVOTED, "y", categorical=["x"], **options))
+
+
+def _smoothed_classes(missing):
+    return outvoted("learned" if missing == "surrogate" else missing), {"x": [1.0, 2.0, 3.0, None]}
+
+
+def _smoothed_costs(missing):
+    tree, rows = _costs(missing)
+    return smooth(tree), rows
+
+
+def _smoothed_means(missing):
+    tree, rows = fitted({"x": [1.0, 2.0, 3.0, 3.0]}, [0.5, 7.0, 2.5, 3.0], algorithm="cart", missing=missing)
+    return smooth(tree), rows
+
+
+_SMOOTHED = _smoothed_classes, _smoothed_costs, _smoothed_means
 _MAKERS = _hostile, _moments, _typed_levels, _own_blanks, _any_case, _extreme_numbers, _named_like_outputs, _one_leaf
-SPECIAL = {make.__name__[1:]: cache(make) for make in (*_MAKERS, _near_tie, _codes, _costs)}
+SPECIAL = {make.__name__[1:]: cache(make) for make in (*_MAKERS, *_SMOOTHED, _near_tie, _codes, _costs)}
 
 
 @cache

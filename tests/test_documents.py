@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from datetime import date
 from html.parser import HTMLParser
 
 import pytest
@@ -147,3 +148,13 @@ def test_a_bad_command_gives_one_message(model, command, message):
     result = run(*command.split(), cwd=model)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert message in result.stderr
+
+
+def test_every_dict_is_ready_for_json():
+    days = [date(2020, 1, day) for day in (1, 3, 5, 7)]
+    table = {"day": days, "x": [-float("inf"), 1, 2, 3], "y": days[:1] * 2 + days[3:] * 2}
+    steps = penjing.steps(table, "y", algorithm="cart", task="classification", thresholds=True)
+    why = steps.tree.explain({"day": days[0], "x": 1})
+    for view in (steps, why, steps.tree.rules(), steps.tree.rivals(0), steps.tree.importances(table)):
+        assert json.loads(json.dumps(view.to_dict(), allow_nan=False)) == view.to_dict()
+    assert (why.to_dict()["prediction"], why.prediction) == ("2020-01-01", days[0])

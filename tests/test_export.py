@@ -19,6 +19,7 @@ import pytest
 import sqlglot
 from export_runs import postgres  # noqa: F401
 from helpers import nodes_of, quiet
+from helpers import run as command
 from spark_session import on_spark, spark  # noqa: F401
 
 import penjing
@@ -194,6 +195,7 @@ def test_a_deep_chain_exports_and_runs(depth, missing):
         (lambda: stump([1, 2]).to_sql(table="a..b"), "table must be a name"),
         (lambda: stump([1, 2]).to_sql(table=None), "table must be a name"),
         (lambda: stump([1, 2]).to_sql(table="a\0b"), "table must be a name"),
+        (lambda: stump([1, 2]).to_sql(leaf="no"), "leaf must be True or False"),
         (lambda: stump([1, 2]).to_sql(bare=True, leaf=True), "one value"),
         (lambda: penjing.fit({"x": [1, 2]}, [0.5, 1.5], algorithm="cart").to_sql(proba=True), "no class probabilities"),
         (lambda: stump(["a\0b", "c"]).to_sql(), r"SQL cannot hold the character '\\x00'"),
@@ -268,3 +270,30 @@ def test_a_forced_split_is_marked():
     for export in "to_sql", "to_python", "to_pmml", "to_onnx":
         assert "person" in str(getattr(forced, export)())
         assert "person" not in str(getattr(plain, export)())
+
+
+def test_the_command_writes_sql_for_a_table_that_is_only_a_name(tmp_path):
+    stump([1, 2]).save(tmp_path / "m.json")
+    # One is a built-in table, one is nearly so, and one is the output's own name.
+    for table in ("penguins", "penguin", "t.sql"):
+        flags = "--table", table, "--dialect", "sqlite", "--leaf", "--proba"
+        assert command("export", "m.json", "-o", "t.sql", *flags, cwd=tmp_path).stderr == ""
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.executescript(f"ATTACH ':memory:' AS t; CREATE TABLE {table} AS SELECT 2 AS x")
+            assert connection.execute((tmp_path / "t.sql").read_text()).fetchall() == [(2, "high", 2, 1, 0)]
+    command("export", "m.json", "-o", "t.sql", "--bare", cwd=tmp_path)
+    assert duckdb.sql(f"SELECT {(tmp_path / 't.sql').read_text()} FROM (SELECT 1 AS x)").fetchall() == [("low",)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("t.sql --set x=1", "A .sql file has no option --set. It takes --table, --dialect, --leaf, --proba, --bare."),
+        ("t.py --table penguin", "A .py file has no option --table. Leave it out."),
+        ("t.html --table penguin", "Did you mean 'penguins'?"),
+    ],
+)
+def test_the_command_refuses_a_flag_in_its_own_words(arguments, message, tmp_path):
+    stump([1, 2]).save(tmp_path / "m.json")
+    assert message in command("export", "m.json", "-o", *arguments.split(), cwd=tmp_path).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["m.json"]

@@ -3,13 +3,13 @@ import warnings
 
 import numpy as np
 import pytest
-from helpers import DATA, read_json
+from helpers import DATA, ROOT, read_json
 
 import penjing
 
 
 def follows_the_printed_rule(tree, values):
-    threshold = float(re.search(r"x <= (\S+)", str(tree))[1])
+    (threshold,) = {float(re.search(r"x <= (\S+)", str(view))[1]) for view in (tree, tree.rules(), tree.rivals(0))}
     low, high = (child.prediction for child in tree.root.children)
     assert tree.predict({"x": values}).tolist() == [low if value <= threshold else high for value in values]
 
@@ -22,49 +22,62 @@ def value_at_threshold_follows_rule(tree, fit, rows):
 def path_ends_in_predicted_leaf(tree, fit, rows):
     (with_blanks,) = (child for child in tree.root.children if "missing" in child.condition)
     assert {leaf for leaf, x in zip(tree.apply(rows), rows["x"], strict=True) if x is None} == {with_blanks.id}
+    assert [tree.explain({"x": x}).path[-1].node for x in rows["x"]] == tree.apply(rows).tolist()
 
 
 def text_has_no_inf_threshold(tree, fit, rows):
     assert [child.condition for child in tree.root.children] == ["x is not missing", "x is missing"]
+    assert [rule.condition for rule in tree.rules()] == ["x is not missing", "x is missing"]
 
 
 def same_predictions_over_30_fits(tree, fit, rows):
     assert all(fit().predict(rows).tolist() == ["a", "b"] for _ in range(30))
 
 
-def probabilities_survive(tree, fit, rows):
+def label_view_has_one_leaf(tree, fit, rows):
+    assert [(rule.condition, rule.prediction) for rule in tree.rules(merge=True)] == [("all rows", "a")]
     assert tree.predict_proba({"x": [1, 2]})[:, 0].tolist() == [1, 0.75]
 
 
-def names_print(tree, fit, rows):
-    assert all(text in str(tree) for text in [*rows, *tree.classes])
-
-
-def prints_in_full(tree, fit, rows):
+def text_and_report_finish(tree, fit, rows):
     assert len(str(tree).splitlines()) == 2 * 1200 + 1
+    assert len(tree.rules()) == tree.to_html().count('"outputs":') == 1200
 
 
 def older_saved_model_loads(tree, fit, rows):
     assert penjing.load(DATA / "models" / "1" / "plain.json").predict(rows).tolist() == tree.predict(rows).tolist()
 
 
-# These check the tree and its text. test_picture.py has the same cases for pictures.
 CHECKS = {
     "value_at_threshold_follows_rule": value_at_threshold_follows_rule,
     "printed_rule_reproduces_predictions": lambda tree, fit, rows: follows_the_printed_rule(tree, rows["x"]),
     "path_ends_in_predicted_leaf": path_ends_in_predicted_leaf,
     "text_has_no_inf_threshold": text_has_no_inf_threshold,
-    "sql_matches_predict": path_ends_in_predicted_leaf,
     "same_predictions_over_30_fits": same_predictions_over_30_fits,
-    "label_view_has_one_leaf": probabilities_survive,
-    "dot_renders": names_print,
-    "plot_has_no_missing_glyphs": names_print,
-    "all_exports_finish": prints_in_full,
+    "label_view_has_one_leaf": label_view_has_one_leaf,
+    "all_exports_finish": text_and_report_finish,
     "older_saved_model_loads": older_saved_model_loads,
 }
+# These tests draw the same cases, or export them and run the export.
+CHECKED_ELSEWHERE = {
+    "printed_rule_reproduces_predictions": ["test_picture.py::test_tags_say_what_runs"],
+    "text_has_no_inf_threshold": ["test_picture.py::test_tags_say_what_runs"],
+    "sql_matches_predict": ["test_export_agreement.py::test_hard_inputs"],
+    "label_view_has_one_leaf": ["test_picture.py::test_leaves_that_agree_are_merged_only_on_request"],
+    "dot_renders": ["test_picture.py::test_graphviz_draws_hostile_names_as_text"],
+    "plot_has_no_missing_glyphs": ["test_picture.py::test_chinese_is_drawn_and_not_boxed"],
+    "all_exports_finish": ["test_picture.py::test_a_deep_chain_draws", "test_export_agreement.py::test_hard_inputs"],
+}
+CASES = read_json(DATA / "cases" / "hard-inputs.json")
 
 
-@pytest.mark.parametrize("case", read_json(DATA / "cases" / "hard-inputs.json"), ids=lambda case: case["id"])
+def test_every_named_check_has_a_test():
+    assert {case["expect"].get("check") for case in CASES} - {None} == {*CHECKS, *CHECKED_ELSEWHERE}
+    for file, name in (test.split("::") for tests in CHECKED_ELSEWHERE.values() for test in tests):
+        assert f"\ndef {name}(" in (ROOT / "tests" / file).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_hard_input(case):
     def typed(columns):
         return {
@@ -95,5 +108,5 @@ def test_hard_input(case):
         np.testing.assert_allclose(tree.predict_proba(rows), expect["proba"])
     if "n_leaves" in expect:
         assert tree.n_leaves == expect["n_leaves"]
-    if "check" in expect:
+    if expect.get("check") in CHECKS:
         CHECKS[expect["check"]](tree, fit, rows)

@@ -3,7 +3,18 @@ from datetime import date, datetime, time
 
 import numpy as np
 import pytest
-from drawn import HOSTILE, chain, fitted, forced_at_root, hard_case, hostile_table, hostile_tree, needs
+from drawn import (
+    HOSTILE,
+    chain,
+    fitted,
+    forced_at_root,
+    hard_case,
+    hostile_table,
+    hostile_tree,
+    needs,
+    second_best_at_root,
+)
+from export_cases import SPECIAL
 from helpers import nodes_of, quiet, read_columns
 from playwright.sync_api import expect, sync_playwright
 from random_tables import random_problem
@@ -177,6 +188,24 @@ def test_a_node_shows_its_rule_counts_and_rivals(opened):
     expect(page.locator("#node .rule")).to_have_text("纹理 = 清晰")
     assert cells(page, "#node .shares:not(#rivals) tr") == [["是", "", "7 · 77.8%"], ["否", "", "2 · 22.2%"]]
     expect(page.locator("#rivals em")).to_have_text(["chosen, tie", "tie", "tie"])
+
+
+def test_a_split_chosen_by_looking_ahead_is_ranked_and_explained(opened):
+    page = opened(second_best_at_root(fitted("penguins", "cart", max_depth=2)))
+    assert ["chosen" in row[0] for row in cells(page, "#rivals tr")][:3] == [False, True, False]
+    expect(page.locator("#rivals em")).to_have_text(["chosen"])
+    expect(page.locator("#node")).to_contain_text("for the tree that it leads to")
+    card(page, 1).locator(".face").click()
+    expect(page.locator("#node")).not_to_contain_text("leads to")
+
+
+@pytest.mark.parametrize("missing", ["fractional", "learned"])
+def test_the_form_agrees_with_a_smoothed_tree(missing, opened):
+    for case in ("smoothed_classes", "smoothed_means"):
+        tree, _ = SPECIAL[case](missing)
+        page = opened(tree)
+        assert_form_agrees(page, tree, {"x": ["1", "2", "3", None]})
+        expect(page.locator("#result")).to_contain_text("are smoothed")
 
 
 def test_a_table_gives_the_confusion_matrix_and_each_leafs_score(opened):

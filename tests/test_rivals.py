@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from drawn import forced_at_root, second_best_at_root
 from helpers import DATA, nodes_of, quiet, read_json
 from hypothesis import given, settings
 from random_tables import seeds
@@ -64,7 +67,30 @@ def test_the_training_table_gives_the_rivals_that_the_tree_kept(seed):
         assert [(r.split, r.chosen) for r in again] == [(r.split, r.chosen) for r in kept]
         assert [r.score for r in again] == pytest.approx([r.score for r in kept], abs=1e-9)
         assert kept[0].chosen
-        assert str(kept)
+        assert "leads to" not in str(kept)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "gain_ratio"])
+def test_a_split_chosen_by_looking_ahead_takes_its_place_by_score(criterion):
+    table = {"best": list("ppppqqqq"), "next": list("pppqqqqq"), "last": list("ppqqqqqq"), "y": list("aaaabbbb")}
+    greedy = penjing.fit(table, "y", algorithm="cart", criterion=criterion)
+    tree = second_best_at_root(greedy)
+    assert [(r.rank, r.column, r.chosen, r.below_average) for r in tree.rivals(0)] == [
+        (1, "best", False, None),
+        (2, "next", True, None),
+        (3, "last", False, None),
+    ]
+    views = tree.rivals(0), tree.rivals(0, table), greedy.rivals(0), forced_at_root(tree).rivals(0)
+    assert ["for the tree that it leads to" in str(view) for view in views] == [True, True, False, False]
+
+
+def test_a_rival_on_the_splits_own_column_and_threshold_is_not_the_split():
+    tree = penjing.fit({"x": [1, 2, None, 8, 9]}, list("aaabb"), algorithm="cart")._tree
+    rivals = tree.splits.rivals.copy()
+    rivals[0, 0] = tree.splits.chosen[0]
+    rivals["missing"][0, 0], rivals["gain"][0, 0] = 1, 0.49
+    found = penjing.DecisionTree(replace(tree, splits=replace(tree.splits, rivals=rivals))).rivals(0)
+    assert [(r.split, r.chosen) for r in found] == [("x > 5 or missing", False), ("x <= 5 or missing", True)]
 
 
 @pytest.mark.parametrize("algorithm", ["j48", "rpart"])

@@ -22,7 +22,7 @@ _FORMS: dict[str, Callable[[Document], str]] = {
     "text": Document.to_text,
     "markdown": Document.to_markdown,
     "html": Document.to_html,
-    "json": lambda result: json.dumps(result.to_dict(), indent=1, default=str),
+    "json": lambda result: json.dumps(result.to_dict(), indent=1),
 }
 _SUFFIXES = {".txt": "text", ".md": "markdown", ".html": "html", ".htm": "html", ".json": "json"}
 
@@ -88,10 +88,12 @@ def rules(
     write(tree.rules(_table(data), target, sample_weight=sample_weight, **chosen, **reading))
 
 
-def _typed_row(settings: list[str], names: list[str]) -> dict[str, str | None]:
-    """A row from COLUMN=VALUE pairs. A name may hold '=' too, so the longest that fits is taken."""
-    row = {}
+def typed_row(settings: list[str], tree: penjing.DecisionTree) -> dict[str, str | None]:
+    """A row from COLUMN=VALUE pairs, in which the tree's other columns are missing."""
+    names = [column.name for column in tree._tree.schema.columns]
+    row: dict[str, str | None] = dict.fromkeys(names)
     for setting in settings:
+        # A name may hold '=' too, so the longest that fits is taken.
         name = max((name for name in names if setting.startswith(f"{name}=")), key=len, default=None)
         if name is None:
             hint = suggestion(setting.partition("=")[0], names)
@@ -120,8 +122,7 @@ def explain(
     if (data is None) == (not settings):
         raise Error("Give the row in one way: as DATA with --row N, or as --set COLUMN=VALUE for each value.")
     write, tree = _writer(form, as_json, output, model, _table(data)), penjing.load(model)
-    names = [column.name for column in tree._tree.schema.columns]
-    table = dict.fromkeys(names) | _typed_row(settings, names) if settings else _table(data)
+    table = typed_row(settings, tree) if settings else _table(data)
     write(Explanation(tree._tree, *read_row(tree._encoder(reading), table, row)))
 
 

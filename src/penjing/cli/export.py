@@ -6,11 +6,11 @@ import typer
 
 import penjing
 from penjing.cli.arguments import AsJson, Model, Target, check_output, table_named, takes
-from penjing.cli.console import print_json
-from penjing.cli.explaining import _typed_row
+from penjing.cli.console import flag, print_json
+from penjing.cli.explaining import typed_row
 from penjing.draw.scene import DIRECTIONS
 from penjing.explain.layout import shown
-from penjing.exporting import FORMATS
+from penjing.exporting import FORMATS, check_options, format_of
 from penjing.options import ReadingOptions
 
 
@@ -34,30 +34,52 @@ def export(
     details: Annotated[
         bool | None, typer.Option("--details", help="Picture: add ids, every level, and surrogates.")
     ] = None,
-    table: Annotated[str | None, typer.Option(metavar="DATA", help="Report: score the tree on this table.")] = None,
+    table: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DATA|NAME",
+            help="Report: a table to score the tree on. SQL: the name to select from; by default, data.",
+        ),
+    ] = None,
     target: Target = None,
     sample_weight: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Report: how many times each of its rows counts.")
     ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="SQL: duckdb (the default), sqlite, postgres, spark, or another of SQLGlot's."
+        ),
+    ] = None,
+    leaf: Annotated[bool | None, typer.Option("--leaf", help="SQL: add each row's leaf id.")] = None,
+    proba: Annotated[bool | None, typer.Option("--proba", help="SQL: add each class's probability.")] = None,
+    bare: Annotated[bool | None, typer.Option("--bare", help="SQL: write only the prediction's expression.")] = None,
     as_json: AsJson = False,
     **reading: Any,
 ) -> None:
     """Write a saved tree in the format that the output's suffix names."""
-    check_output(output, model, table)
+    suffix = format_of(output)
+    # To the report a table is rows to read. To SQL it is only a name.
+    rows = table_named(table) if table is not None and suffix == ".html" else None
+    check_output(output, model, rows)
     tree = penjing.load(model)
-    names = [column.name for column in tree._tree.schema.columns]
     options = {
         "max_depth": max_depth,
         "direction": direction,
-        "row": settings and dict.fromkeys(names) | _typed_row(settings, names),
+        "row": settings and typed_row(settings, tree),
         "merge": merge,
         "details": details,
-        "table": table and table_named(table),
+        "table": table if rows is None else rows,
         "target": target,
         "sample_weight": sample_weight,
+        "dialect": dialect,
+        "leaf": leaf,
+        "proba": proba,
+        "bare": bare,
     }
-    given = {name: value for name, value in options.items() if value is not None}
-    tree.export(output, **given, **reading)
+    given = {name: value for name, value in options.items() if value is not None} | reading
+    check_options(tree, suffix, given, lambda name: flag("set" if name == "row" else name))
+    tree.export(output, **given)
     if as_json:
         print_json({"output": output})
     else:

@@ -13,7 +13,7 @@ from penjing.errors import counted
 from penjing.explain.layout import amount, measured, shown
 from penjing.explain.text import quantity_text
 from penjing.explain.wording import FORCED
-from penjing.tree.loss import SQUARES, Floats
+from penjing.tree.loss import Floats
 from penjing.tree.tree import Tree
 
 # Sizes are in pixels.
@@ -87,9 +87,9 @@ class Deck:
 
     @cached_property
     def spreads(self) -> Floats:
-        """Each regression node's standard deviation."""
+        """How far each regression node's rows lie from its answer. Unless smoothed, their standard deviation."""
         weights = self.tree.weights
-        return np.sqrt(self.tree.sums[:, SQUARES] / np.where(weights > 0, weights, 1))
+        return np.sqrt(self.tree.risks / np.where(weights > 0, weights, 1))
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -130,7 +130,7 @@ class Deck:
         return tuple((ends[k] - shares[k], ends[k], self.class_colours[k]) for k in np.flatnonzero(shares)), None
 
     def fit(self, node: int) -> str:
-        """How well a node's answer fits its rows: the share right, or their standard deviation."""
+        """How well a node's answer fits its rows: the share right, or their spread about it."""
         tree = self.tree
         if tree.schema.regression:
             return f"± {measured(float(f'{self.spreads[node]:.3g}'), 0)}"

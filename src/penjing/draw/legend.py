@@ -57,7 +57,8 @@ def colour_keys(deck: Deck) -> list[Key]:
     if tree.schema.regression:
         low, high = (measured(end, 10 * (deck.span[1] - deck.span[0])) for end in deck.span)
         ramp = tuple(map(colours.on_ramp, np.linspace(0, 1, 7).tolist()))
-        return [Key(f"bars run from {low} to {high}, and show the mean ± one standard deviation", ramp)]
+        band = "the mean ± one standard deviation" if tree.estimates is None else "the smoothed mean ± its RMSE"
+        return [Key(f"bars run from {low} to {high}, and show {band}", ramp)]
     keys = [
         Key(LABEL.wrap(shown(level), CLASS_ROOM, 1)[0], (colour,))
         for level, colour in zip(tree.schema.target.levels, deck.class_colours, strict=True)

@@ -12,9 +12,9 @@ from penjing.draw.cards import Deck, rows
 from penjing.draw.geometry import THICKEST, Item
 from penjing.draw.tags import Tag, tag_of
 from penjing.explain.layout import amount, shown
-from penjing.explain.rivals import Rival, Rivals
+from penjing.explain.rivals import LOOKED_AHEAD, Rivals
 from penjing.explain.rules import rule_text
-from penjing.explain.text import leaves_below
+from penjing.explain.text import leaves_below, smoothing_line
 from penjing.explain.wording import LEVELS_TO_LIST, branch_label
 from penjing.kernels.records import TOLERANCE
 from penjing.tables.cells import Blanks
@@ -59,10 +59,12 @@ class _Speller:
         }
 
 
-def _rival(rival: Rival) -> Plain:
-    remarks = "chosen" * rival.chosen, "tie" * rival.tied, "gain below average" * bool(rival.below_average)
-    remark = ", ".join(filter(None, remarks))
-    return {"split": rival.split, "score": rival.score, "figure": f"{rival.score:.4g}", "remark": remark}
+def _contest(rivals: Rivals) -> Plain:
+    lines = [
+        {"split": rival.split, "score": rival.score, "figure": f"{rival.score:.4g}", "remark": note}
+        for rival, note in zip(rivals, rivals._notes(), strict=True)
+    ]
+    return {"rivals": lines, "why": LOOKED_AHEAD * rivals._looked_ahead}
 
 
 def _node(deck: Deck, node: int, tag: Tag) -> Plain:
@@ -97,8 +99,7 @@ def _nodes(deck: Deck) -> list[Plain]:
     nodes = [_node(deck, 0, Tag())]
     for node in np.flatnonzero(~tree.is_leaf).tolist():
         fork = fork_at(tree, node)
-        rivals = list(map(_rival, Rivals(tree, node)))
-        nodes[node] |= {"fork": speller.fork(fork), "leaves": leaves[node], "rivals": rivals}
+        nodes[node] |= {"fork": speller.fork(fork), "leaves": leaves[node]} | _contest(Rivals(tree, node))
         forced = bool(tree.forced[node] or nodes[node].get("forced"))
         for branch, child in enumerate(tree.children(node)):
             test, condition = branch_label(fork, branch, False, LEVELS_TO_LIST), branch_label(fork, branch, True)
@@ -117,6 +118,7 @@ def model_of(deck: Deck) -> Plain:
         "blanks": [number for number in Blanks(schema.missing_values).numbers if math.isfinite(number)],
         "criterion": "gain ratio" if tree.objective.criterion == "gain_ratio" else "gain",
         "tolerance": TOLERANCE,
+        "smoothed": smoothing_line(tree),
         "dimmed": colours.TRACK,
     }
     if schema.regression:

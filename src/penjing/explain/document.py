@@ -1,5 +1,6 @@
 """Headings, sentences and tables, written as text, Markdown or HTML. All escaping happens here, and to everything."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -118,6 +119,20 @@ def _template() -> Any:
     return environment.from_string(_HTML)
 
 
+def _for_json(value: Any) -> Any:
+    match value:
+        case dict():
+            return {_for_json(key): _for_json(item) for key, item in value.items()}
+        case list() | tuple():
+            return list(map(_for_json, value))
+        case float():
+            return value if math.isfinite(value) else str(value)
+        case None | int() | str():
+            return value
+        case _:
+            return str(value)
+
+
 class Document:
     """A result that prints itself, and shows itself in a notebook."""
 
@@ -126,9 +141,12 @@ class Document:
     def _blocks(self) -> Iterator[Block]:
         raise NotImplementedError
 
-    def to_dict(self) -> dict[str, Any]:
-        """The figures as plain values, with every digit."""
+    def _contents(self) -> dict[str, Any]:
         raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain values, ready for JSON, with every digit. Dates and infinities become text."""
+        return {name: _for_json(value) for name, value in self._contents().items()}
 
     def to_text(self) -> str:
         """As `print` shows it."""
@@ -165,8 +183,7 @@ class Listing(Document):
     def _records(self) -> list[dict[str, Any]]:
         raise NotImplementedError
 
-    def to_dict(self) -> dict[str, Any]:
-        """The records as plain values, with every digit."""
+    def _contents(self) -> dict[str, Any]:
         return {self._name: [{name: record[name] for name in self._fields} for record in self._records()]}
 
     def to_frame(self, library: str = "pandas") -> Any:

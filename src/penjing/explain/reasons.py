@@ -13,7 +13,7 @@ from penjing.explain.changes import smallest_change
 from penjing.explain.document import Block, Document, table_of
 from penjing.explain.layout import percent, shown
 from penjing.explain.regions import picked
-from penjing.explain.text import answer_text, quantity_text
+from penjing.explain.text import answer_text, quantity_text, smoothing_line
 from penjing.explain.wording import FORCED, LEVELS_TO_LIST, branch_label, level_text, spell
 from penjing.kernels.records import UNSEEN
 from penjing.tables.encoding import Encoder
@@ -79,10 +79,6 @@ def read_row(encoder: Encoder, table: Any, number: int | None = None) -> tuple[F
 
 def _value_text(value: Any) -> str:
     return "missing" if value is None else level_text(value)
-
-
-def _for_json(value: Any) -> Any:
-    return str(value) if isinstance(value, float) and math.isinf(value) else value
 
 
 class Explanation(Document):
@@ -177,16 +173,15 @@ class Explanation(Document):
         }
         return Change(values, schema.target.decode(answer))
 
-    def to_dict(self) -> dict[str, Any]:
-        """The explanation as plain values, with every digit."""
+    def _contents(self) -> dict[str, Any]:
         change = self.change
         return {
             "prediction": self.prediction,
             "probability": self.probability,
             "baseline": self.baseline,
-            "path": [vars(step) | {"value": _for_json(step.value)} for step in self.path],
+            "path": [vars(step) for step in self.path],
             "contributions": self.contributions,
-            "change": change and vars(change) | {"values": {k: _for_json(v) for k, v in change.values.items()}},
+            "change": change and vars(change),
         }
 
     def _change_text(self) -> str:
@@ -228,6 +223,8 @@ class Explanation(Document):
         yield from dict.fromkeys(f"At node {step.parent}, {step.note}" for step in path if step.note)
         for node in self._empty_leaves:
             yield f"No training row reached node {node}, so it answers as its parent does."
+        if smoothing := smoothing_line(tree):
+            yield smoothing
         if tree.objective.costs is not None:
             yield "The answer is the class with the least expected cost, which need not be the likeliest."
         yield self._change_text()

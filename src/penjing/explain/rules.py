@@ -93,11 +93,16 @@ def merged(tree: Tree) -> Tree:
 
     It is for views of labels alone: its probabilities are not the model's. A split that a person chose stays.
     """
-    settled, answers = tree.is_leaf.copy(), tree.answers
+    settled, answers = tree.is_leaf.copy(), tree.answers.copy()
+    estimates = None if tree.estimates is None else tree.estimates.copy()
     for node in np.flatnonzero(~tree.is_leaf & ~tree.forced)[::-1].tolist():
         children = tree.children(node)
-        settled[node] = (settled[children] & (answers[children] == answers[node])).all()
-    tree = tree.cut(settled)
+        # Smoothed leaves may all differ from their parent, which then takes the first one's estimate.
+        speaker = node if estimates is None else children[0]
+        settled[node] = (settled[children] & (answers[children] == answers[speaker])).all()
+        if settled[node] and estimates is not None:
+            answers[node], estimates[node] = answers[speaker], estimates[speaker]
+    tree = replace(tree, estimates=estimates).cut(settled)
     return tree if tree.schema.regression else _regrouped(tree)
 
 

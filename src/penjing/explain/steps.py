@@ -68,8 +68,7 @@ class WorkedSteps(Document):
             yield from pruning_blocks(tree, pruning, lambda node: self._rule(self._paths[node]), lang)
         yield from self._result()
 
-    def to_dict(self) -> dict[str, Any]:
-        """Every node's figures and every pruning decision as plain values, with every digit."""
+    def _contents(self) -> dict[str, Any]:
         return {
             "settings": dict(self._finished.origin.settings),
             "nodes": [

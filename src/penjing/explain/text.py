@@ -31,6 +31,14 @@ def validation_line(tree: Tree) -> str | None:
     return f"Validation {named} on {amount(weight)} rows (used for pruning, so optimistic)"
 
 
+def smoothing_line(tree: Tree) -> str | None:
+    """For a smoothed tree, why its figures are not those of its counts."""
+    if tree.estimates is None:
+        return None
+    figures = "means" if tree.schema.regression else "probabilities"
+    return f"The {figures} are smoothed: a node leans towards its parent, so they differ from those of its own rows."
+
+
 def quantity_text(tree: Tree, value: float) -> str:
     """An amount of a regression tree's target, with the digits that its spread calls for."""
     return measured(value, (tree.sums[0, SQUARES] / tree.weights[0]) ** 0.5)
@@ -45,7 +53,7 @@ def _figures(tree: Tree, node: int) -> list[str]:
     """A leaf's answer, its rows, and how many it gets right or how far they lie from it."""
     weight, answer = tree.weights[node], tree.answers[node]
     if tree.schema.regression:
-        spread = quantity_text(tree, (tree.sums[node, SQUARES] / weight) ** 0.5) if weight else ""
+        spread = quantity_text(tree, (tree.risks[node] / weight) ** 0.5) if weight else ""
         return [quantity_text(tree, answer), amount(weight), spread]
     right = tree.sums[node, answer]
     return [
@@ -70,7 +78,9 @@ def tree_text(tree: Tree, max_depth: int | None = None, details: bool = False, m
         max_depth = max(1, int(tree.depths[most_lines]) - 1)
     regression = tree.schema.regression
     n_leaves = leaves_below(tree)
-    rows = [["", "mean", "rows", "sd"] if regression else ["", "answer", "rows", "right", ""]]
+    # A smoothed answer is not its rows' mean, so their distance from it is not their standard deviation.
+    centre, spread = ("mean", "sd") if tree.estimates is None else ("answer", "RMSE")
+    rows = [["", centre, "rows", spread] if regression else ["", "answer", "rows", "right", ""]]
     labels = {0: "all rows"}
     rails: list[str] = []
     for node in islice(tree.preorder(max_depth), most_lines):

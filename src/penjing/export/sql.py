@@ -13,6 +13,7 @@ from penjing.export.inputs import check_texts, holds, inputs_of, unused_name
 from penjing.export.outline import Contest, Outline
 from penjing.export.sql_conditions import SqlConditions
 from penjing.kernels.records import TOLERANCE
+from penjing.options import kinds
 from penjing.tree.conditions import Fork
 from penjing.tree.loss import Floats
 from penjing.tree.schema import text_of
@@ -201,6 +202,8 @@ def _is_name(part: object) -> bool:
 
 def to_sql(tree: Tree, table: str | Sequence[str], dialect: str, leaf: bool, proba: bool, bare: bool) -> str:
     """A SELECT of a table's columns and the tree's answers, or with `bare` only the prediction's expression."""
+    for option, value in {"leaf": leaf, "proba": proba, "bare": bare}.items():
+        kinds.Flag().check(option, value)
     sql = Expressions(tree, dialect)
     if bare:
         if leaf or proba:

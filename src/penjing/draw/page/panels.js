@@ -16,7 +16,8 @@ function rivalsOf(node) {
   const lines = node.rivals.map(({ split, score, figure, remark }) =>
     line([[split, remark && make("em", {}, remark)], meter(score / best, "var(--accent)"), figure]),
   );
-  return section(`Rival splits, by ${model.criterion}`, make("table", { className: "shares", id: "rivals" }, lines));
+  const table = make("table", { className: "shares", id: "rivals" }, lines);
+  return section(`Rival splits, by ${model.criterion}`, table, node.why && make("p", {}, node.why));
 }
 
 function select(node) {
@@ -29,7 +30,7 @@ function select(node) {
     make("h2", {}, `${node.fork ? "Node" : "Leaf"} ${node.id}`, answerOf(node)),
     node.kind === "forced" && make("p", { className: "notice" }, "This split was chosen by hand."),
     section("Rule", make("p", { className: "rule" }, node.rule)),
-    section(`In training: ${node.rows}`, counts ? classTable(counts) : node.fit && `Standard deviation ${node.fit}`),
+    section(`In training: ${node.rows}`, counts ? classTable(counts) : node.fit && `${model.smoothed ? "RMSE" : "Standard deviation"} ${node.fit}`),
     node.scored && section(`In the table: ${node.scored.rows}`, node.scored.fit && `${model.measure}${node.fork ? ", by the leaves below" : ""}: ${node.scored.fit}`),
     node.fork && rivalsOf(node),
     node.fork && section("Branches", make("ul", {}, branches)),
@@ -91,6 +92,7 @@ function scoreForm(light) {
   byId("result").replaceChildren(
     make("h2", { id: "answer", data: { answer, outputs: JSON.stringify(outputs) } }, "Prediction", said),
     label ? classTable(shares) : "",
+    model.smoothed ? make("p", {}, model.smoothed) : "",
   );
   const heading = leaves.length > 1 ? `${leaves.length} leaves; ${percent(reach.get(leaf))} of the row goes to leaf` : "The way to leaf";
   byId("steps").append(section(`${heading} ${leaf.id}`, stepsTo(leaf, row)));
