@@ -28,7 +28,12 @@ ESTIMATORS = [
 ]
 
 
-@estimator_checks.parametrize_with_checks(ESTIMATORS)
+def expected_failures(estimator):
+    reason = "auto draws folds and a forest by row, so a row of weight 2 is not drawn as two rows are"
+    return {"check_sample_weight_equivalence_on_dense_data": reason} if estimator.algorithm == "auto" else {}
+
+
+@estimator_checks.parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures, xfail_strict=True)
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

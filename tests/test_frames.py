@@ -172,3 +172,8 @@ def test_fitting_changes_nothing_that_it_is_given_and_keeps_no_hold_on_it():
         array.flags.writeable = False
     tree = penjing.fit(X[::-1, ::2], y[::-1], algorithm="cart", sample_weight=weights)
     assert shape(tree) == shape(penjing.fit(X[:, ::2].tolist(), y.tolist(), algorithm="cart"))
+
+
+def test_words_that_are_ordered_only_by_their_spelling_are_warned_of():
+    with pytest.warns(penjing.DataWarning, match="ordered by spelling: 'high', 'low', 'medium'"):
+        penjing.fit({"x": ["low", "medium", "high"] * 2}, list("aabaab"), algorithm="cart", ordered="x")

@@ -234,3 +234,8 @@ def test_the_export_command(tmp_path):
 def test_the_readmes_picture_is_current():
     # To renew it, export this tree over the file.
     assert (ROOT / "docs/images/penguins.svg").read_text(encoding="utf-8") == fitted("penguins", "rpart").to_svg()
+
+
+def test_a_row_to_light_may_be_a_flat_list():
+    tree = penjing.fit([[1, 5], [2, 5], [3, 5], [4, 5]], list("aabb"), algorithm="cart")
+    assert tree.to_svg(row=[1, 5]) == tree.to_svg(row=[[1, 5]]) != tree.to_svg()

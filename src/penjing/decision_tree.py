@@ -14,7 +14,7 @@ from penjing.engines.choosing import check_room, engine_for, home_of
 from penjing.errors import Error, quoted
 from penjing.explain import reports, text
 from penjing.explain.importance import Importances, importances_of
-from penjing.explain.reasons import Explanation, read_row
+from penjing.explain.reasons import Explanation, as_table, read_row
 from penjing.explain.rivals import Rivals
 from penjing.explain.rulebook import Rules, rules_of
 from penjing.explain.wording import branch_label
@@ -231,8 +231,7 @@ class DecisionTree:
     ) -> Rivals:
         """A node's split and the five next best. With a table, every column's best split of its rows at that node."""
         tree, place = self._tree, self.node(node_id)._place
-        encoder = Encoder(tree.schema, range(len(tree.schema.columns)), ReadingOptions.checked(reading))
-        examples = self._scored(encoder, table, target, sample_weight)
+        examples = self._scored(self._whole_encoder(reading), table, target, sample_weight)
         return Rivals(tree, place, None if examples is None else contest_at(tree, examples, place))
 
     def importances(
@@ -259,10 +258,8 @@ class DecisionTree:
         pruned = size.best_leaves(self._tree, kinds.Whole(1).check("max_leaf_nodes", max_leaf_nodes))
         return DecisionTree(pruned.noting(validation_score=None, validation_weight=None))
 
-    def _whole_rows(self, table: Any, target: Any, sample_weight: Any, reading: dict[str, Any]) -> Examples:
-        schema = self._tree.schema
-        encoder = Encoder(schema, range(len(schema.columns)), ReadingOptions.checked(reading))
-        return encoder.examples(table, target, sample_weight)
+    def _whole_encoder(self, reading: dict[str, Any]) -> Encoder:
+        return Encoder(self._tree.schema, range(len(self._tree.schema.columns)), ReadingOptions.checked(reading))
 
     def collapse(self, node_id: int) -> "DecisionTree":
         """A new tree in which this node is a leaf."""
@@ -285,7 +282,7 @@ class DecisionTree:
         It cuts at `threshold`, or has a branch for each list of levels in `groups` and one for any other levels. With
         neither, it is the column's best split.
         """
-        place, rows = self.node(node_id)._place, self._whole_rows(table, target, sample_weight, reading)
+        place, rows = self.node(node_id)._place, self._whole_encoder(reading).examples(table, target, sample_weight)
         return DecisionTree(steering.split(self._tree, place, rows, column, threshold, groups))
 
     def regrow(
@@ -296,7 +293,7 @@ class DecisionTree:
         It grows by the tree's own settings and any of `fit`'s options for growing, pruning and reading.
         """
         reading = {name: value for name, value in options.items() if name in definitions(ReadingOptions)}
-        place, rows = self.node(node_id)._place, self._whole_rows(table, target, sample_weight, reading)
+        place, rows = self.node(node_id)._place, self._whole_encoder(reading).examples(table, target, sample_weight)
         return DecisionTree(steering.regrow(self._tree, place, rows, options))
 
     def to_text(self, max_depth: int | None = None, details: bool = False) -> str:
@@ -308,7 +305,7 @@ class DecisionTree:
     def _scene(self, max_depth: int | None, direction: str, row: Any, merge: bool, details: bool) -> Any:
         from penjing.draw import scene
 
-        values = None if row is None else self._plain_encoder.values(row)
+        values = None if row is None else self._plain_encoder.values(as_table(row))
         return scene.scene_of(self._tree, max_depth, direction, values, merge, details)
 
     def to_svg(

@@ -51,14 +51,16 @@ class Change:
     prediction: Any
 
 
+def as_table(row: Any) -> Any:
+    """A flat list of values as a table of one row. Any other table stays as it is."""
+    listed = isinstance(row, list | tuple) or (isinstance(row, np.ndarray) and row.ndim == 1 and not row.dtype.names)
+    flat = listed and not any(hasattr(cell, "__len__") and not isinstance(cell, str | bytes) for cell in row)
+    return [row] if flat else row
+
+
 def read_row(encoder: Encoder, table: Any, number: int | None = None) -> tuple[Floats, dict[str, Any]]:
     """A table's only row, or that of this number from 1: encoded, and as the values of the columns in use."""
-    listed = isinstance(table, list | tuple) or (
-        isinstance(table, np.ndarray) and table.ndim == 1 and not table.dtype.names
-    )
-    if listed and not any(hasattr(cell, "__len__") and not isinstance(cell, str | bytes) for cell in table):
-        table = [table]
-    raw = raw_table(table, encoder.options, encoder.needs)
+    raw = raw_table(as_table(table), encoder.options, encoder.needs)
     if number is None and raw.n_rows != 1:
         raise Error(
             f"explain takes one row, and {raw.source} has {raw.n_rows:,}. Pick one; a command has --row for it."
@@ -67,7 +69,7 @@ def read_row(encoder: Encoder, table: Any, number: int | None = None) -> tuple[F
         raise Error(f"There is no row {number}: {raw.source} has {counted(raw.n_rows, 'row')}, counting from 1.")
     place = (number or 1) - 1
     row, cells = encoder.encode(raw)[place].copy(), {}
-    for j, position in zip(encoder.used, encoder._positions(raw), strict=True):
+    for j, position in zip(encoder.used, encoder.positions(raw), strict=True):
         column = encoder.schema.columns[j]
         if column.kind == "category" and row[j] == UNSEEN:
             codes, distinct = raw.column(position).factored()

@@ -40,7 +40,8 @@ class Search:
         self.real_source = self.source = self._source(real)
         self.teacher = None
         # Fractional rows and surrogates are rules about the real table's gaps, which invented rows would blur.
-        if self.plan.n_trees and recipe.missing == "learned" and self.source.root().children.impurity[0]:
+        teachable = recipe.missing == "learned" and self.source.root().children.impurity[0]
+        if teachable and len(self.folds) < self.plan.n_trees:
             parts = [training for training, _ in self.folds] + [np.ones(len(real), bool)]
             self.teacher = Teacher(real, parts, recipe, self.plan, threads)
             self.source = self._source(self.teacher.lesson())

@@ -55,7 +55,7 @@ class Encoder:
             return table
         return self.encode(raw_table(table, self.options, self.needs))
 
-    def _positions(self, table: RawTable, others: Iterable[int | None] = ()) -> list[int]:
+    def positions(self, table: RawTable, others: Iterable[int | None] = ()) -> list[int]:
         """Where the used columns are: by name if both sides have names, and else by position among all but `others`."""
         schema = self.schema
         wanted = [schema.columns[j].name for j in self.used]
@@ -94,7 +94,7 @@ class Encoder:
         values = np.empty((table.n_rows, len(self.schema.columns)), order="F")
         if not table.n_rows and not table.names:
             return values
-        positions = self._positions(table, others)
+        positions = self.positions(table, others)
         in_place = positions == list(self.used) and self._takes_arrays_as_they_are
         if in_place and table.matrix is not None and table.matrix.shape == values.shape:
             return table.matrix
@@ -187,7 +187,7 @@ class Encoder:
         if target is None and raw.find(schema.target.name) is None:
             raise Error(
                 f"No column named {quoted(schema.target.name)} in {raw.source} to score against. "
-                "Give the target too: as `target`, or as validation=(table, target)."
+                "Give the target too: as `target`, or for validation rows as a (table, target) pair."
             )
         target_at, name, raw_target = locate(raw, schema.target.name if target is None else target, "target")
         column = replace(schema.target, name=name)

@@ -184,6 +184,8 @@ class Typist:
         rows = np.bincount(codes, minlength=len(cells))
         if levels is None:
             levels = sorted_levels([cell for cell in cells if cell is not None], keep_floats=option == "classes")
+            if ordered and len(levels) > 2 and all(isinstance(level, str) and level[:1].isalpha() for level in levels):
+                warn(f"Column {quoted(name)} is ordered by spelling: {listed(levels, 5)}. Give its order in `levels`.")
             if ignore_case:
                 rows_by_text: Counter[str] = Counter()
                 for cell, count in zip(cells, rows.tolist(), strict=True):
