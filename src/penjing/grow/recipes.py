@@ -28,6 +28,7 @@ class Manner:
     low_mean_first: bool = False  # The first branch is the one with the lower mean target.
     min_disagreement: float = 0  # A surrogate on a category must be wrong about this many rows.
     drops_blank_rows: bool = False  # Rows with no value in any column are left out.
+    all_subsets_up_to: int = 16  # With more levels at a node and three classes, they are put in order instead.
     round_thresholds: bool = False  # A threshold is the roundest number between its neighbours.
     smooths: bool = False  # A node's estimate leans towards its parent's.
     charge_levels: bool = False  # A grouping of many levels pays the gain that chance would give it.
@@ -117,7 +118,12 @@ RECIPES = {
             cv=5,
             effort=2,
             manner=Manner(
-                round_thresholds=True, smooths=True, charge_levels=True, leaf_price=0.015, one_fold_from=50_000
+                all_subsets_up_to=7,
+                round_thresholds=True,
+                smooths=True,
+                charge_levels=True,
+                leaf_price=0.015,
+                one_fold_from=50_000,
             ),
         ),
     )

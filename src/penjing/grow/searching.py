@@ -34,6 +34,7 @@ def rules_for(recipe: Recipe, objective: Objective) -> Rules:
         "shares_count": recipe.missing == "fractional" and not manner.known_rows_only,
         "two_branches_suffice": manner.two_branches_suffice,
         "charge_cuts": manner.charge_cuts and objective.impurity == ENTROPY,
+        "all_subsets_up_to": manner.all_subsets_up_to,
         "min_leaf": recipe.min_samples_leaf,
         "slack": manner.slack,
         "cut_gap": manner.cut_gap,

@@ -49,7 +49,6 @@ LEFT = cython.declare(cython.const[Index], 1)
 MISSING = cython.declare(cython.const[Index], 2)
 FIRST_LEVEL = cython.declare(cython.const[Index], 3)
 
-MOST_LEVELS_FOR_ALL_SUBSETS = cython.declare(cython.const[Index], 16)
 # Past this many, the levels with no rows at a node share one branch, or IDs would multiply empty leaves.
 MOST_EMPTY_BRANCHES = cython.declare(cython.const[Index], 100)
 
@@ -173,6 +172,7 @@ def key_by_component(
 @cython.nogil
 def search_subsets(
     search: Search,
+    all_subsets_up_to: Index,
     table: double[:, ::1],
     emphasis: Doubles,
     present: cython.int[::1],
@@ -182,7 +182,7 @@ def search_subsets(
     best: cython.pointer[Settled],
 ) -> cython.void:
     """Find the best two groups of levels, and write each present level's branch."""
-    if table.shape[1] > 2 and search.size <= MOST_LEVELS_FOR_ALL_SUBSETS:
+    if table.shape[1] > 2 and search.size <= all_subsets_up_to:
         # In Gray code one level moves at each step. The last never does, so no partition comes twice.
         for step in range(1, 1 << (search.size - 1)):
             moved: Index = 0
@@ -379,7 +379,9 @@ def best_groupings(
                         search_multiway(search, rules.two_branches_suffice, table, emphasis, present, chosen)
                     else:
                         spread = sqrt(sums[node, 2] / weight) if regression else 1
-                        search_subsets(search, table, emphasis, present, spread, pairs, branch, chosen)
+                        search_subsets(
+                            search, rules.all_subsets_up_to, table, emphasis, present, spread, pairs, branch, chosen
+                        )
 
                     by_presence: bint = False
                     if search.learning:

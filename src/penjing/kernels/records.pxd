@@ -76,6 +76,7 @@ cdef struct Rules:
     bint shares_count
     bint two_branches_suffice
     bint charge_cuts
+    int all_subsets_up_to
     double min_leaf
     double slack
     double cut_gap

@@ -56,13 +56,14 @@ class Search:
         return MemorySource(rows, self.recipe, self.objective, self.threads)
 
     def _finished(self, grown: Tree) -> Tree:
-        """A tree with only sound splits, and with estimates from all that it learned from."""
+        """A tree with only sound splits. If it learned from invented rows too, it has estimates from all of them."""
         tree = prune_at(grown, complexities(grown), self.growing.cp or 0)
-        if self.teacher:
-            tree = anchored(tree, self.real_source)
-            tree = replace(tree, sums=sums_in(tree, self.source))
-            if tree.schema.regression:  # The forest's means are smooth already.
-                return replace(tree, estimates=tree.outputs.copy())
+        if not self.teacher:
+            return tree
+        tree = anchored(tree, self.real_source)
+        tree = replace(tree, sums=sums_in(tree, self.source))
+        if tree.schema.regression:  # The forest's means are smooth already.
+            return replace(tree, estimates=tree.outputs.copy())
         return smoothed(tree, self.recipe.manner.one_row)
 
     def _looking_ahead(self, price: float) -> Tree:
@@ -107,4 +108,6 @@ class Search:
             tree = self._sized(tree, held_out)
         if self.teacher:
             tree, _ = recounted(tree, self.real_source, np.ones(len(tree), bool))
+        else:
+            tree = smoothed(tree, recipe.manner.one_row)
         return replace(tree, ids=np.arange(len(tree)))

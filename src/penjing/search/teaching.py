@@ -20,7 +20,9 @@ from penjing.tree.tree import Tree
 REAL_SHARE = 0.1  # Of the weight that the tree learns from.
 REACH = 0.1  # How far off a partner may lie, as a share of the rows.
 JITTER = 0.3  # The spread of an invented number, as a share of the distance between the partners.
-LEAST_PROBABILITY = 0.15  # A rarer class of an invented row is given this weight, by chance, or none.
+# An invented row's class that is less likely than the first of these which keeps to so many classes a row is given
+# that weight, by chance, or none.
+LEAST_PROBABILITIES, CLASSES_PER_ROW = (0.15, 0.25, 0.35, 0.5), 2
 
 
 def _partners(rows: Indices, trees: Sequence[Tree], values: Floats, random: np.random.Generator) -> Indices:
@@ -94,8 +96,12 @@ class Teacher:
             targets, weights = outputs[:, 0], np.ones(len(values))
         else:
             # A row for each likely class says how sure the forest is, and so lets costs be weighed.
-            rows, targets = np.nonzero(outputs > LEAST_PROBABILITY * self.random.random(outputs.shape))
-            values, weights = values[rows], outputs[rows, targets].clip(LEAST_PROBABILITY) * self.factors[targets]
+            fitting = (
+                p for p in LEAST_PROBABILITIES if (outputs / p).clip(max=1).sum() <= CLASSES_PER_ROW * len(values)
+            )
+            least = next(fitting, LEAST_PROBABILITIES[-1])
+            rows, targets = np.nonzero(outputs > least * self.random.random(outputs.shape))
+            values, weights = values[rows], outputs[rows, targets].clip(least) * self.factors[targets]
         weights *= (1 - REAL_SHARE) * real.weights.sum() / weights.sum()
         return Examples(
             real.schema,
