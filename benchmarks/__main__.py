@@ -34,8 +34,9 @@ def _chart(races: list[Race]) -> None:
     axes = figure.subplots()
     places = range(len(races))
     colours = ["#0072B2" if race.ratio >= race.target else "#E69F00" for race in races]
-    bars = axes.barh(places, [race.ratio for race in races], color=colours)
-    axes.bar_label(bars, fmt="%.1f", padding=3, fontsize=8)
+    axes.barh(places, [race.ratio for race in races], color=colours)
+    for place, race in enumerate(races):
+        axes.text(max(race.ratio, race.target) + 0.4, place, f"{race.ratio:.1f}", va="center", fontsize=8)
     axes.scatter([race.target for race in races], places, marker="|", color="black", label="target")
     axes.set_yticks(places, [f"{race.work}, against {race.peer}" for race in races], fontsize=8)
     axes.set(ylim=(len(races) - 0.4, -0.6), xlabel="Times faster (orange: short of the target)")
