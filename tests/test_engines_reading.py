@@ -169,3 +169,45 @@ def test_a_csv_file_too_large_for_memory_is_refused_before_it_is_read(tmp_path):
     with pytest.raises(penjing.Error, match=r"too large to read into memory.*engine='duckdb'"):
         penjing.fit(path, "x0", memory_limit="2MB")
     assert penjing.fit(path, "x0", memory_limit="0.5GiB", **SMALL).root.weight == 20_000
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        '"amount\n(EUR)",z,y\n',
+        '"A title\n\non three lines"\n\nx,z,y\n',
+        '\ufeff"a\nb","c\nd",y\n\n',
+        'Sales of 5" disks\nx,z,y\n',
+        'x in ",z,y\n',
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_no_row_is_lost_to_a_tall_header_or_to_a_file_named_otherwise_than_it_is_packed(tmp_path, top, end, pack):
+    path = tmp_path / ("rows.csv.gz" if pack is bytes else "rows.csv")
+    path.write_bytes(pack((top + "1,0,a\n2,0,a\n3,0,b\n4,0,b\n5,0,b\n").replace("\n", end).encode()))
+    assert outcome(path, target="y", engine="duckdb")[0].root.counts.tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS"])
+def test_infinite_dates_lie_beyond_all_others_in_training_as_in_predicting(kind):
+    cells = "('-infinity', 'early'), ('2020-01-01', 'now'), ('infinity', 'late'), (NULL, 'now')"
+    relation = duckdb.sql(f"SELECT CAST(x AS {kind}) AS x, y FROM (VALUES {cells}) t(x, y)")
+    tree, _ = outcome(relation, target="y")
+    assert tree.evaluate(relation).accuracy == 1
+    assert tree.predict(relation).select("prediction").fetchall() == [("early",), ("now",), ("late",), ("now",)]
+
+
+def test_a_relation_with_durations_is_answered():
+    relation = duckdb.sql("SELECT to_hours(i) AS wait, i < 2 AS y FROM range(4) t(i)")
+    answered = outcome(relation, target="y")[0].predict(relation)
+    assert answered.columns == [*relation.columns, "prediction"]
+    assert answered.select("prediction").fetchall() == [(True,), (True,), (False,), (False,)]
+
+
+def test_guessing_is_scored_by_the_training_shares_whatever_the_tree_smooths_or_weighs():
+    frame = pd.DataFrame({"x": range(4), "y": list("abbb")})
+    entropy = -(0.25 * np.log(0.25) + 0.75 * np.log(0.75))
+    for options in ({"effort": 0}, {"algorithm": "cart", "class_weight": "balanced"}):
+        scores = penjing.fit(frame, "y", **options).evaluate(duckdb.from_df(frame))
+        assert scores.baseline.log_loss == pytest.approx(entropy)

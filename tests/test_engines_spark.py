@@ -89,3 +89,11 @@ def test_options_that_spark_cannot_take_are_refused(sent):
     ]:
         with pytest.raises(penjing.Error, match=message):
             penjing.fit(sent(TRAINING), "grade", **options)
+
+
+def test_a_frame_with_durations_is_answered(spark):  # noqa: F811
+    frame = spark.sql("SELECT make_dt_interval(0, CAST(id AS INT)) AS wait, id < 2 AS y FROM range(4)")
+    table = pd.DataFrame({"wait": pd.to_timedelta(range(4), "h"), "y": [True, True, False, False]})
+    answered = penjing.fit(table, "y", algorithm="cart").predict(frame)
+    assert answered.columns == ["wait", "y", "prediction"]
+    assert [row.prediction for row in answered.collect()] == table["y"].tolist()

@@ -137,3 +137,30 @@ def test_the_command_edits_a_saved_tree(tree, tmp_path):
     assert str(penjing.load(edited)) == str(expected) and "chosen by hand" in done.stdout
     run("edit", edited, "--collapse", 0, "-o", edited)
     assert penjing.load(edited).n_leaves == 1
+    run("edit", model, "--collapse", 0, "--collapse", 1, "--collapse", 1, "-o", edited)
+    assert penjing.load(edited).n_leaves == 1
+
+
+def test_the_command_neither_drops_a_flag_nor_writes_over_a_table(tree, tmp_path):
+    model, held = tmp_path / "m.json", tmp_path / "held.csv"
+    tree.save(model)
+    FRAME.to_csv(held, index=False)
+    for flags, said in [
+        (("penguins", "--regrow", 0, "--prune", "post", "--validation", held, "-o", held), "also an input"),
+        (("penguins", "--split", 1, "--column", "sex", "--split", 2, "--column", "island"), "one node at a time"),
+        (("--collapse", 1, "--target", "species"), "describes DATA"),
+    ]:
+        assert said in run("edit", model, *flags).stderr
+    assert len(pd.read_csv(held)) == len(FRAME)
+
+
+@pytest.mark.parametrize(("given", "meant"), [("2.125", 2.125), ("2,125", 2.125), ("1.002,5", 1002.5), (99, 99)])
+def test_a_threshold_is_read_as_trees_print_it_or_as_the_table_wrote_it(tmp_path, given, meant):
+    (path := tmp_path / "german.csv").write_text("x;y\n1,5;a\n2,5;b\n99;b\n5000,5;b\n")
+    tree = penjing.fit(path, "y", algorithm="cart", missing_values=[99])
+    assert tree.split(0, path, "x", given).root.threshold == meant
+
+
+def test_a_group_of_one_level_needs_no_list(tree):
+    steered = tree.split(0, FRAME, "island", groups=[["Dream", "Torgersen"], "Biscoe"])
+    assert steered.root.children[1].weight == (FRAME["island"] == "Biscoe").sum()

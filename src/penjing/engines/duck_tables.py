@@ -4,10 +4,13 @@ A user's own connection and database are only ever read. A relation's rows and a
 Parquet in the scratch folder, so that a costly query runs once and text is split once.
 """
 
+import csv
 import glob
+import gzip
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -27,14 +30,19 @@ _SQL = dialect_named("duckdb")
 _FILE_ROW = "CAST(file_index AS BIGINT) * 1099511627776 + file_row_number"
 
 _FLOAT: tuple[CellKind, str] = "float", "CASE WHEN NOT isnan(CAST({0} AS DOUBLE)) THEN CAST({0} AS DOUBLE) END"
+# An infinite date is the first or the last day that Python has, and so lies on the side of a cut that SQL puts it on.
+_MOMENT = (
+    "CASE WHEN isfinite({0}) THEN epoch_us({0}) WHEN {0} > DATE '1970-01-01' THEN epoch_us(DATE '9999-12-31') "
+    "WHEN {0} IS NOT NULL THEN epoch_us(DATE '0001-01-01') END"
+)
 # By the start of a type's name: its kind of cell, and the SQL for it. Any other type is taken as text.
 _CELLS: dict[tuple[str, ...], tuple[CellKind, str]] = {
     ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger"): ("whole", "CAST({0} AS BIGINT)"),
     ("ubigint",): ("whole", "{0}"),
     ("float", "double", "decimal", "hugeint", "uhugeint"): _FLOAT,
     ("boolean",): ("boolean", "CAST({0} AS BIGINT)"),
-    ("date",): ("date", "epoch_us({0})"),
-    ("timestamp",): ("datetime", "epoch_us({0})"),
+    ("date",): ("date", _MOMENT),
+    ("timestamp",): ("datetime", _MOMENT),
     ("time",): ("time", "epoch_us(CAST({0} AS TIME))"),
     ("interval",): ("float", "epoch({0})"),
     ("list", "array", "struct", "map", "union"): ("nested", "{0}"),
@@ -52,6 +60,11 @@ def _cell(kind: Any) -> tuple[CellKind, str]:
 def described(relation: Any) -> tuple[RawTable, list[CellKind]]:
     """A relation's head, and the kind of cell in each column."""
     return head_of(relation.columns, "the relation", "DuckDB"), [_cell(kind)[0] for kind in relation.types]
+
+
+def seconds(relation: Any) -> dict[int, str]:
+    """For each column of durations, the SQL that makes numbers of them."""
+    return {j: _cell(kind)[1] for j, kind in enumerate(relation.types) if kind.id == "interval"}
 
 
 def _typed(relation: duckdb.DuckDBPyRelation, head: RawTable, cells: Callable[[str], Query]) -> Stored:
@@ -114,13 +127,21 @@ def _top_of_csv(path: Path, options: ReadingOptions, needs: Needs) -> RawTable |
     return top if top.row_numbers and (file.encoding or "").replace("_", "-").startswith(("utf-8", "utf8")) else None
 
 
+def _layout(path: Path, top: RawTable) -> str:
+    """How a file is packed and where its rows start. DuckDB would go by its name, and counts rows and not lines."""
+    zipped = _magic(path)[:2] == b"\x1f\x8b"
+    with (gzip.open if zipped else open)(path, "rt", encoding="utf-8-sig", errors="replace", newline="") as file:
+        above = sum(1 for _ in csv.reader(islice(file, top.row_numbers[0] - 1), delimiter=top.separator))
+    return f"compression = '{'gzip' if zipped else 'none'}', skip = {above}"
+
+
 def _copy_csv(connection: Connection, path: Path, top: RawTable, options: ReadingOptions, copy: Path) -> Query:
     """Copy a file's rows as text, and select those that the in-memory reader would keep."""
     cells = [f"c{j}" for j in range(len(top.names))]
     repeats_header = " AND ".join(f"coalesce(c{j}, '') = {_SQL.text(name)}" for j, name in enumerate(top.header))
     read = (
         f"read_csv({_SQL.text(glob.escape(str(path.absolute())))}, columns = {dict.fromkeys(cells, 'VARCHAR')}, "
-        f"delim = {_SQL.text(top.separator)}, skip = {top.row_numbers[0] - 1}, header = false, auto_detect = false, "
+        f"delim = {_SQL.text(top.separator)}, {_layout(path, top)}, header = false, auto_detect = false, "
         "quote = '\"', escape = '\"', hive_partitioning = false)"
     )
     kept = f"trim(concat({', '.join(cells)})) <> '' AND NOT ({repeats_header or 'FALSE'})"
@@ -129,8 +150,8 @@ def _copy_csv(connection: Connection, path: Path, top: RawTable, options: Readin
     except duckdb.InvalidInputException as error:
         cause = "; ".join([line for line in str(error).splitlines() if line and not line.startswith("Original")][:2])
         raise Error(
-            f"DuckDB cannot read {top.source} ({cause}). It needs UTF-8 rows that are all as wide as the header. "
-            "Correct the file, or set engine='memory'."
+            f"DuckDB cannot read {top.source} ({cause}). It needs UTF-8 rows that are all as wide as the header, "
+            "end the same way and are under 2 MB. Correct the file, or set engine='memory'."
         ) from None
 
     copied = _read_parquet([copy], ", hive_partitioning = false")

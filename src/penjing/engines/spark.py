@@ -42,6 +42,12 @@ def described(frame: Any) -> tuple[RawTable, list[CellKind]]:
     return head_of(frame.columns, "the frame", "Spark"), kinds
 
 
+def seconds(frame: Any) -> dict[int, str]:
+    """For each column of durations, the SQL that makes numbers of them."""
+    types = [field.dataType for field in frame.schema]
+    return {j: _cell(kind)[1] for j, kind in enumerate(types) if kind.typeName() == "daytimeinterval"}
+
+
 class SparkBackend(Backend):
     """A user's Spark session."""
 

@@ -74,8 +74,8 @@ def score_tree(
         return scoring.score_tree(SqlRows(backend, values.schema, values.query, values.weighted), tree)
 
 
-def _named_as_in(head: RawTable, kinds: Any, tree: Tree) -> Tree:
-    """The tree with the names that a table has for its columns, whose types are checked."""
+def _named_as_in(head: RawTable, kinds: Any, tree: Tree, stand_ins: dict[int, str]) -> Tree:
+    """The tree with the names that a table has for its columns, or their stand-ins'. Their types are checked."""
     columns = list(tree.schema.columns)
     for j, position in enumerate(positions_for(head, Encoder(tree.schema, tree.used_columns, EngineOptions()))):
         if position < 0:
@@ -86,7 +86,7 @@ def _named_as_in(head: RawTable, kinds: Any, tree: Tree) -> Tree:
                 f"Column {quoted(head.names[position])} held {held} values in training, and in {head.source} it holds "
                 f"{kind} values. Cast it."
             )
-        columns[j] = replace(columns[j], name=head.names[position])
+        columns[j] = replace(columns[j], name=stand_ins.get(position, head.names[position]))
     return replace(tree, schema=replace(tree.schema, columns=tuple(columns)))
 
 
@@ -94,11 +94,15 @@ def with_answers(tree: Tree, rows: Any, *answers: Answer) -> Any:
     """A relation or a Spark frame with some answers added as columns. Nothing runs until it is read."""
     engine = home_of(rows)
     if engine == "spark":
-        from penjing.engines.spark import described
+        from penjing.engines.spark import described, seconds
     else:
-        from penjing.engines.duck_tables import described  # type: ignore[assignment]
+        from penjing.engines.duck_tables import described, seconds  # type: ignore[assignment]
     head, kinds = described(rows)
-    sql = Expressions(_named_as_in(head, kinds, tree), engine)
+    # A tree knows a duration as seconds, so each has a column of those until the answers are made.
+    durations = seconds(rows)
+    stand_ins = {j: f"{'s' * max(map(len, head.names))}{j}" for j in durations}  # Longer than any name in use.
+    sql = Expressions(_named_as_in(head, kinds, tree, stand_ins), engine)
+    quote = sql.dialect.identifier
     added: dict[str, str] = {}
     for answer in answers:
         if answer == "probabilities":
@@ -107,7 +111,11 @@ def with_answers(tree: Tree, rows: Any, *answers: Answer) -> Any:
         else:
             added[answer] = getattr(sql, answer)
     columns = [
-        f"{value} AS {sql.dialect.identifier(name)}"
+        f"{value} AS {quote(name)}"
         for name, value in zip(untaken(list(added), head.names), added.values(), strict=True)
     ]
-    return rows.selectExpr("*", *columns) if engine == "spark" else rows.select(", ".join(["*", *columns]))
+    numbers = [f"{durations[j].format(quote(head.names[j]))} AS {quote(name)}" for j, name in stand_ins.items()]
+    if engine == "spark":
+        return rows.selectExpr("*", *numbers).selectExpr("*", *columns).drop(*stand_ins.values())
+    own = f"* EXCLUDE ({', '.join(map(quote, stand_ins.values()))})" if stand_ins else "*"
+    return rows.select(", ".join(["*", *numbers])).select(", ".join([own, *columns]))

@@ -1,6 +1,5 @@
 """Make the split that a person asks for at one node."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -39,18 +38,22 @@ def _code(column: Column, matcher: Matcher, level: Any) -> int:
 
 
 def _is_list(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    return np.iterable(value) and not isinstance(value, str | bytes)
 
 
 def _cut(schema: Schema, position: int, threshold: Any, strict: bool) -> Splits:
     column = schema.columns[position]
     if column.ordered:
-        return _split(position, UP_TO_LEVEL, threshold=_code(column, Matcher(column.levels), threshold))
+        return _split(
+            position, UP_TO_LEVEL, threshold=_code(column, Matcher(column.levels, schema.ignore_case), threshold)
+        )
     if column.kind == "category":
         raise Error(f"Column {quoted(column.name)} is a category, so it has no threshold. Give `groups` of levels.")
     row = {other.name: [threshold if other is column else None] for other in schema.columns}
+    # Trees print a decimal point, whatever their table had, and a number that stands for no value is still a place.
+    reading = ReadingOptions(decimal=None if "," in str(threshold) else ".")
     try:
-        value = Encoder(schema, [position], ReadingOptions()).values(row)[0, position]
+        value = Encoder(replace(schema, missing_values=()), [position], reading).values(row)[0, position]
     except Error:
         value = np.nan
     if not np.isfinite(value):
@@ -63,8 +66,9 @@ def _grouping(schema: Schema, position: int, groups: Any) -> Splits:
     if column.kind != "category":
         raise Error(f"Column {quoted(column.name)} holds {column.kind}s, so it has no levels. Give a `threshold`.")
     listed = list(groups) if _is_list(groups) else [groups]
-    lists = [list(group) for group in listed] if all(map(_is_list, listed)) else [listed]
-    if not lists or not all(lists):
+    nested = any(map(_is_list, listed))
+    lists = [list(group) if _is_list(group) else [group] for group in listed] if nested else [listed]
+    if not all(lists):
         raise Error("Each of the `groups` needs at least one level, as in [['red'], ['green', 'blue']].")
     matcher = Matcher(column.levels, schema.ignore_case)
     branch_of: dict[int, int] = {}
