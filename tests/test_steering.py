@@ -164,3 +164,9 @@ def test_a_threshold_is_read_as_trees_print_it_or_as_the_table_wrote_it(tmp_path
 def test_a_group_of_one_level_needs_no_list(tree):
     steered = tree.split(0, FRAME, "island", groups=[["Dream", "Torgersen"], "Biscoe"])
     assert steered.root.children[1].weight == (FRAME["island"] == "Biscoe").sum()
+
+
+@pytest.mark.parametrize("level", [1j, np.array("Dream"), [["Dream"]], {"Dream": 1}.items()])
+def test_what_no_cell_could_hold_is_no_level(tree, level):
+    with pytest.raises(penjing.Error, match="has no level"):
+        tree.split(0, FRAME, "island", groups=[level])

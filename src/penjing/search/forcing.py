@@ -31,7 +31,10 @@ def _split(position: int, kind: int, branches: int = 2, threshold: float = 0, le
 
 
 def _code(column: Column, matcher: Matcher, level: Any) -> int:
-    code = None if _is_list(level) else matcher.code(plain(level))
+    try:
+        code = matcher.code(plain(level))
+    except TypeError:  # No cell could hold it.
+        code = None
     if code is None:
         raise Error(f"Column {quoted(column.name)} has no level {quoted(level)}. {suggestion(level, column.levels)}")
     return code
