@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 KERNELS = $(wildcard src/penjing/kernels/*.py src/penjing/kernels/*.pxd)
+# These spell or wrap trees that other tests grow, so checking their indices would only cost time.
+NO_NEW_KERNEL_CALLS = $(patsubst %,--ignore-glob='tests/test_%*',cli doc guide export picture report)
 
 .PHONY: setup demo test test-checked lint bench clean
 
@@ -25,10 +27,10 @@ demo: setup
 test: setup
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
-# The same tests, on a copy of the package whose kernels check every index.
+# Most of the same tests, on a copy of the package whose kernels check every index.
 test-checked: setup
 	PENJING_BOUNDSCHECK=1 $(BIN)/python setup.py --quiet build --build-lib build/checked/package
-	PYTHONPATH=$(CURDIR)/build/checked/package PENJING_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses auto -m "not install and not outside"
+	PYTHONPATH=$(CURDIR)/build/checked/package PENJING_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses auto -m "not install and not outside" $(NO_NEW_KERNEL_CALLS)
 
 lint: setup
 	$(BIN)/ruff check .

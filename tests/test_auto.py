@@ -161,3 +161,10 @@ def test_guessing_the_majority_is_not_fooled_by_class_weights():
     table, y = {"x": list(range(100))}, [0] * 15 + [1] * 85
     tree = penjing.fit(table, y, algorithm="cart", class_weight="balanced")
     assert tree.evaluate(table, y).baseline.accuracy == 0.85
+
+
+def test_the_root_is_not_given_to_a_weak_column_for_a_tiny_saving():
+    rng = np.random.default_rng(0)
+    x, z = rng.normal(size=200), rng.normal(size=200)
+    root = penjing.fit({"x": x, "z": z}, (x > 0) * 3 + z * 0.3, effort=1).root
+    assert (root.column, root.threshold) == ("x", 0)

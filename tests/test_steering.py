@@ -170,3 +170,7 @@ def test_a_group_of_one_level_needs_no_list(tree):
 def test_what_no_cell_could_hold_is_no_level(tree, level):
     with pytest.raises(penjing.Error, match="has no level"):
         tree.split(0, FRAME, "island", groups=[level])
+
+
+def test_regrowing_the_root_by_another_algorithm_is_that_algorithms_tree(tree):
+    assert str(tree.regrow(0, PENGUINS, algorithm="c45")) == str(penjing.fit(PENGUINS, algorithm="c45"))

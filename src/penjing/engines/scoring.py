@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from penjing.engines.backend import Query, number
 from penjing.engines.rows import SqlRows
 from penjing.export.sql import Expressions
-from penjing.score.metrics import NumberScores, Scores, _prior, guess_of, scores_of
+from penjing.score.metrics import NumberScores, Scores, guess_of, prior, scores_of
 from penjing.tables.examples import Examples
 from penjing.tree.loss import Floats
 from penjing.tree.schema import Column, Schema
@@ -68,7 +68,7 @@ def score_tree(rows: SqlRows, tree: Tree) -> tuple[Scores, Scores]:
     costs, guess = tree.objective.costs, guess_of(tree)
     if not tree.schema.regression:
         examples, answers, outputs = _by_class(rows, tree, probabilities=True)
-        guessed = np.full(len(examples), guess), _prior(tree).repeat(len(examples), axis=0)
+        guessed = np.full(len(examples), guess), prior(tree).repeat(len(examples), axis=0)
         return scores_of(examples, answers, outputs, costs), scores_of(examples, *guessed, costs)
     examples, answers = answered(rows, tree)
     asked = f"{rows.total('abs(y - a)')}, {rows.total(f'abs(y - {number(guess)})')}"

@@ -10,7 +10,7 @@ from penjing.engines.bins import Bins
 from penjing.engines.rows import SqlRows, stand_ins
 from penjing.grow.cells import Cells, Layout, coded_layout
 from penjing.grow.recipes import Recipe
-from penjing.grow.searching import Found, Searcher, rules_for
+from penjing.grow.searching import Found, FoundCandidates, Searcher, rules_for
 from penjing.grow.slots import Ints, Rows, Slots
 from penjing.kernels.records import AT_MOST, GROUPS
 from penjing.tree.loss import MEAN, Floats, Indices, Objective
@@ -76,21 +76,11 @@ def with_remainders(
 
 
 @dataclass(frozen=True, slots=True)
-class TallyCandidates:
+class TallyCandidates(FoundCandidates):
     """What the search found for one batch."""
 
     searcher: "TallySearcher"
     found: Found
-
-    @property
-    def gain(self) -> Floats:
-        """Nodes by columns."""
-        return self.found.records["gain"]
-
-    @property
-    def intrinsic_value(self) -> Floats:
-        """Nodes by columns."""
-        return self.found.records["intrinsic_value"]
 
     def splits(self, nodes: Indices, ranking: Indices) -> Splits:
         """The ranked columns' splits. Between bins of many values the threshold is a cut, not a midpoint."""

@@ -16,7 +16,7 @@ METRIC_NAMES = {"accuracy": "accuracy", "r2": "R²"}
 
 def figure(score: float | None) -> str:
     """A score, or a dash where it is undefined."""
-    return "-" if score is None else f"{score:.4f}"
+    return "-" if score is None else f"{score:z.4f}"
 
 
 def _plain(scores: Scores) -> dict[str, Any]:

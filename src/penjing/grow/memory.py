@@ -11,7 +11,7 @@ from penjing.grow.buffers import Buffers
 from penjing.grow.cells import Cells, lay_out
 from penjing.grow.observed import ObservedValues
 from penjing.grow.recipes import Recipe
-from penjing.grow.searching import Found, Searcher, rules_for
+from penjing.grow.searching import Found, FoundCandidates, Searcher, rules_for
 from penjing.grow.slots import Branching, Move, Rows, Slots
 from penjing.grow.source import Nodes
 from penjing.grow.surrogates import low_mean_first, with_surrogates
@@ -98,21 +98,11 @@ class MemorySource:
 
 
 @dataclass(slots=True)
-class MemoryCandidates:
+class MemoryCandidates(FoundCandidates):
     """What the search found for one batch."""
 
     source: MemorySource
     found: Found
-
-    @property
-    def gain(self) -> Floats:
-        """Nodes by columns."""
-        return self.found.records["gain"]
-
-    @property
-    def intrinsic_value(self) -> Floats:
-        """Nodes by columns."""
-        return self.found.records["intrinsic_value"]
 
     def splits(self, nodes: Indices, ranking: Indices) -> Splits:
         """The ranked columns' splits."""

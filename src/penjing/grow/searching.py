@@ -60,6 +60,22 @@ class Found:
     levels: NDArray[np.int32]
 
 
+class FoundCandidates:
+    """The scores of what a search found, as the grower reads them."""
+
+    found: Found
+
+    @property
+    def gain(self) -> Floats:
+        """Nodes by columns."""
+        return self.found.records["gain"]
+
+    @property
+    def intrinsic_value(self) -> Floats:
+        """Nodes by columns."""
+        return self.found.records["intrinsic_value"]
+
+
 class Searcher:
     """Runs the search kernels over one table's columns."""
 

@@ -134,7 +134,7 @@ def headline(examples: Examples, answers: NDArray[Any]) -> float | None:
     return float(np.average(answers == examples.targets, weights=examples.weights))
 
 
-def _prior(tree: Tree) -> Floats:
+def prior(tree: Tree) -> Floats:
     """The training rows' mean, or their share of each class before any class weights, as one row of outputs."""
     if tree.schema.regression:
         return tree.sums[:1, [MEAN]]
@@ -145,14 +145,14 @@ def _prior(tree: Tree) -> Floats:
 
 def guess_of(tree: Tree) -> Any:
     """What to answer knowing no column: the position of the commonest class in training, or the mean."""
-    return _prior(tree)[0, 0] if tree.schema.regression else _prior(tree).round(12).argmax()
+    return prior(tree)[0, 0] if tree.schema.regression else prior(tree).round(12).argmax()
 
 
 def score_tree(tree: Tree, examples: Examples) -> tuple[Scores, Scores]:
     """A tree's scores, and those of always guessing."""
     costs, n_rows = tree.objective.costs, len(examples)
     own = scores_of(examples, routing.answers(tree, examples.values), routing.outputs(tree, examples.values), costs)
-    return own, scores_of(examples, np.full(n_rows, guess_of(tree)), _prior(tree).repeat(n_rows, axis=0), costs)
+    return own, scores_of(examples, np.full(n_rows, guess_of(tree)), prior(tree).repeat(n_rows, axis=0), costs)
 
 
 def node_losses(tree: Tree, examples: Examples) -> tuple[Floats, Floats]:

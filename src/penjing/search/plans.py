@@ -10,7 +10,7 @@ WORK = {1: 0.25, 2: 1, 3: 8}
 # For one unit of work.
 FOREST_CELLS = 3_000_000
 INVENTED_CELLS = 170_000
-LOOKAHEAD_CELLS = 600_000
+LOOKAHEAD_CELLS = 480_000
 LOOKAHEAD_ROWS = 50_000
 ROW_OVERHEAD = 4  # What moving a row costs, in cells.
 ROWS_TO_CHECK = 1000
@@ -47,6 +47,7 @@ def plan_for(examples: Examples, effort: int) -> Plan:
     n_invented = int(min(INVENTED_PER_ROW * n_rows * work**0.5, INVENTED_CELLS * work / cells_per_row))
     if n_trees < LEAST_TREES or n_invented < n_rows or n_rows < 10:
         n_trees = n_invented = 0
-    load = max((n_rows + n_invented) * cells_per_row / LOOKAHEAD_CELLS, 2 * n_rows / LOOKAHEAD_ROWS) / work
+    copies = 1 if examples.schema.regression else 2  # An invented row has one for each likely class.
+    load = max((n_rows + copies * n_invented) * cells_per_row / LOOKAHEAD_CELLS, 2 * n_rows / LOOKAHEAD_ROWS) / work
     widths = () if load > 2 else NARROW if load > 1 or work < 1 else WIDE if load > 0.5 or work == 1 else WIDEST
     return Plan(n_trees, n_invented, widths)

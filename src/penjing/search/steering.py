@@ -157,6 +157,9 @@ def regrow(tree: Tree, node: int, examples: Examples, given: Mapping[str, Any]) 
         if too_few or (here is not None and not len(here)):
             continue  # With no row to judge a split by, none is made.
         scion = train(own, _at_node(options, bare, place, leaves), here)
+        if "algorithm" in given and not place:  # Nothing is left of the old tree, so its recipe goes too.
+            tree = scion.noting(class_factors=tree.origin.class_factors)
+            break
         tree = _grafted(tree, int(np.flatnonzero(tree.ids == bare.ids[place])[0]), scion)
         criteria.add(scion.objective.criterion)
     # Gains are kept in the tree's own criterion.
