@@ -18,9 +18,9 @@ import penjing
 from penjing import progress
 from penjing.engines import source
 from penjing.engines.backend import Query
-from penjing.engines.bins import roundest
 from penjing.engines.choosing import connected
 from penjing.engines.duck import DuckBackend
+from penjing.kernels.choosing import roundest
 from penjing.options import EngineOptions
 
 TRAINING, VALIDATION = mixed_frame(400, seed=0), mixed_frame(200, seed=1)
@@ -153,12 +153,12 @@ def test_quantile_cuts_are_named_and_send_rows_where_the_counts_say(connection, 
         (-3, 2, 0),
         (-27.5, -11, -20),
         (199, 200, 199),
-        (1, np.inf, 10),
+        (1, np.inf, 1),
         (0.1, np.nextafter(0.1, 1), 0.1),
     ],
 )
 def test_a_cut_is_the_roundest_number_in_its_gap(low, high, cut):
-    assert roundest(float(low), float(high)) == cut
+    assert roundest(low, high, low) == cut
 
 
 @pytest.mark.parametrize("target", ["grade", "amount"])

@@ -1,13 +1,13 @@
 """Choose each column's bins: one bin to a value where there are few, and quantile cuts where there are many."""
 
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, Decimal
 
 import numpy as np
 
 from penjing import limits
 from penjing.engines.backend import DRAWS, Backend, Query
 from penjing.engines.reading import Values
+from penjing.kernels.choosing import roundest
 from penjing.tree.loss import Floats
 
 DEFAULT_BINS = 256
@@ -24,17 +24,6 @@ class Bins:
     exact: bool = True
 
 
-def roundest(low: float, high: float) -> float:
-    """The number with the fewest digits from `low` up to, and not including, `high`."""
-    if low <= 0 < high:
-        return 0.0
-    start = Decimal(repr(low))
-    for exponent in range(start.adjusted() + 1, start.adjusted() - 17, -1):
-        if (tried := float(start.quantize(Decimal(1).scaleb(exponent), ROUND_CEILING))) < high:
-            return tried
-    return low
-
-
 def _cut(points: Floats, max_bins: int) -> Bins:
     """Bins of about equal weight, from evenly spaced quantiles. A value that would fill several has one."""
     max_bins -= max_bins == 256  # With the code for no value they then fit a byte, which DuckDB counts much faster.
@@ -44,7 +33,7 @@ def _cut(points: Floats, max_bins: int) -> Bins:
         ends = np.minimum(counts, POINTS_PER_BIN).cumsum()
         chosen = np.unique(ends.searchsorted(np.arange(1, max_bins) * ends[-1] / max_bins).clip(0, len(distinct) - 2))
     lows = distinct[chosen].clip(-np.finfo(float).max)
-    cuts = [roundest(low, high) for low, high in zip(lows.tolist(), distinct[chosen + 1].tolist(), strict=True)]
+    cuts = [roundest(low, high, low) for low, high in zip(lows.tolist(), distinct[chosen + 1].tolist(), strict=True)]
     return Bins(np.unique([*cuts, np.inf]), exact=False)
 
 

@@ -14,7 +14,8 @@ from penjing.kernels import pruning
 from penjing.kernels.records import TOLERANCE
 from penjing.tree.loss import Floats, Indices
 
-# The top of a tree is read first, and is all that a small one keeps. So a split pays this part of the gain it forgoes.
+# The top of a tree is read first, and is all that a small one keeps. So a split with under half the best gain
+# pays this part of the shortfall.
 IMPATIENCE = 0.05
 
 
@@ -46,7 +47,7 @@ class Lookahead(Grower):
                 costs[tried, place] = np.add.reduceat(self._costs(division, depth + 1), branches.cumsum() - branches)
         costs += np.take_along_axis(chance_shares(batch.nodes, self.spare), ranking[:, :width], 1) * risks[:, None]
         gains = np.take_along_axis(candidates.gain, ranking[:, :width], 1)
-        costs += IMPATIENCE * (gains[:, :1] - gains).clip(0) * self.source.objective.mass(batch.nodes.sums)[:, None]
+        costs += IMPATIENCE * (gains[:, :1] / 2 - gains).clip(0) * self.source.objective.mass(batch.nodes.sums)[:, None]
         winners = (costs <= costs.min(axis=1, keepdims=True) * (1 + TOLERANCE)).argmax(axis=1)
         order = (np.arange(ranking.shape[1]) != winners[:, None]).argsort(axis=1, kind="stable")
         return nodes, np.take_along_axis(ranking, order[:, : Grower.places], axis=1)
