@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 KERNELS = $(wildcard src/penjing/kernels/*.py src/penjing/kernels/*.pxd)
 # These spell or wrap trees that other tests grow, so checking their indices would only cost time.
-NO_NEW_KERNEL_CALLS = $(patsubst %,--ignore-glob='tests/test_%*',cli doc guide export picture report)
+NO_NEW_KERNEL_CALLS = $(patsubst %,--ignore-glob='tests/test_%*',cli doc estimators guide export picture report rules reasons)
 
 .PHONY: setup demo test test-checked lint bench clean
 
