@@ -14,7 +14,7 @@ from penjing.draw.tags import Tag, tag_of
 from penjing.explain.layout import amount, shown
 from penjing.explain.rivals import LOOKED_AHEAD, Rivals
 from penjing.explain.rules import rule_text
-from penjing.explain.text import leaves_below, smoothing_line
+from penjing.explain.text import smoothing_line
 from penjing.explain.wording import LEVELS_TO_LIST, branch_label
 from penjing.kernels.records import TOLERANCE
 from penjing.tables.cells import Blanks
@@ -95,7 +95,7 @@ def _node(deck: Deck, node: int, tag: Tag) -> Plain:
 
 
 def _nodes(deck: Deck) -> list[Plain]:
-    tree, speller, leaves = deck.tree, _Speller(deck.tree), leaves_below(deck.tree)
+    tree, speller, leaves = deck.tree, _Speller(deck.tree), deck.tree.leaves_below()
     nodes = [_node(deck, 0, Tag())]
     for node in np.flatnonzero(~tree.is_leaf).tolist():
         fork = fork_at(tree, node)

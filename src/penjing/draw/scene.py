@@ -16,7 +16,6 @@ from penjing.draw.tags import Tag, tag_of
 from penjing.errors import Error, counted
 from penjing.explain.layout import shown
 from penjing.explain.rules import merged
-from penjing.explain.text import leaves_below
 from penjing.kernels.records import UNSEEN
 from penjing.options import kinds
 from penjing.tree import routing
@@ -54,7 +53,7 @@ class _Stage:
     def __init__(self, tree: Tree, row: Floats | None, details: bool, most_branches: int | None) -> None:
         self.tree, self.row, self.most_branches = tree, row, most_branches
         self.deck = Deck(tree, details)
-        self.leaves = leaves_below(tree)
+        self.leaves = tree.leaves_below()
         self.fork = cache(lambda node: fork_at(tree, node))
         self.card, self.tag = cache(self._card), cache(self._tag)
 

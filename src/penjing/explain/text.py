@@ -64,20 +64,12 @@ def _figures(tree: Tree, node: int) -> list[str]:
     ]
 
 
-def leaves_below(tree: Tree) -> list[int]:
-    """How many leaves each node leads to."""
-    counts, parents = tree.is_leaf.astype(int).tolist(), tree.parents.tolist()
-    for node in range(len(tree) - 1, 0, -1):
-        counts[parents[node]] += counts[node]
-    return counts
-
-
 def tree_text(tree: Tree, max_depth: int | None = None, details: bool = False, most_lines: int | None = None) -> str:
     """The tree, a node to a line. With `most_lines`, as many whole levels of it as fit."""
     if most_lines and len(tree) > most_lines:
         max_depth = max(1, int(tree.depths[most_lines]) - 1)
     regression = tree.schema.regression
-    n_leaves = leaves_below(tree)
+    n_leaves = tree.leaves_below()
     # A smoothed answer is not its rows' mean, so their distance from it is not their standard deviation.
     centre, spread = ("mean", "sd") if tree.estimates is None else ("answer", "RMSE")
     rows = [["", centre, "rows", spread] if regression else ["", "answer", "rows", "right", ""]]

@@ -54,8 +54,6 @@ def validation_losses(objective: Objective, parents: Nodes, division: Division) 
 class Grower:
     """Grows by one recipe. A subclass may change how a node's column is chosen, and nothing else."""
 
-    places = 1 + N_RIVALS  # How many columns are ranked at a node.
-
     def __init__(self, source: Source, recipe: Recipe, trace: Trace | None = None) -> None:
         self.source, self.recipe, self.trace = source, recipe, trace
         self.spare = spare_levels(source.schema, recipe)
@@ -78,7 +76,7 @@ class Grower:
     def choose(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> tuple[Indices, Indices]:
         """The nodes to split, and every node's columns: the one to split on, and then its rivals."""
         charges = chance_shares(batch.nodes, self.spare) * batch.nodes.impurity[:, None] if self.charged else None
-        return choose(candidates, ties, self.averaged, self.recipe, self.places, charges)
+        return choose(candidates, ties, self.averaged, self.recipe, 1 + N_RIVALS, charges)
 
     def below(self, division: Division, depth: int) -> Ledger:
         """Grow a subtree from each child of a division."""

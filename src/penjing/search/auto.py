@@ -27,7 +27,6 @@ from penjing.tree.tree import Tree
 
 # A few rows' folds are noisy and the forest is hopeful. This is the forest's part in choosing the size.
 TRUST = 2 / 3
-HORIZON = 4  # How many levels below a candidate split its trial goes.
 
 
 class Search:
@@ -67,7 +66,7 @@ class Search:
         return smoothed(tree, self.recipe.manner.one_row)
 
     def _looking_ahead(self, price: float) -> Tree:
-        return self._finished(Lookahead(self.source, self.growing, price, self.plan.widths, HORIZON).tree())
+        return self._finished(Lookahead(self.source, self.growing, price, self.plan.widths).tree())
 
     def _of_size(self, most_leaves: int) -> Tree:
         """Look ahead at the price which gives about so many leaves. Each tree found tells that price better."""

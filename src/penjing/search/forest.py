@@ -53,12 +53,9 @@ def votes(trees: Sequence[Tree], values: Floats, n_jobs: int) -> Floats:
 
 def places_in(tree: Tree, values: Floats, random: np.random.Generator) -> Indices:
     """The rows in the order of their leaves, left to right. Rows that lie close in it are alike where it matters."""
-    leaves_below = tree.is_leaf.astype(float)
-    tiers = list(tree.tiers())
-    for tier in reversed(tiers):
-        np.add.at(leaves_below, tree.parents[tier], leaves_below[tier])
+    leaves_below = np.array(tree.leaves_below())
     before, leftmost = leaves_below.cumsum() - leaves_below, np.zeros(len(tree))
-    for tier in tiers:
+    for tier in tree.tiers():
         parents = tree.parents[tier]
         leftmost[tier] = leftmost[parents] + before[tier] - before[tree.first_child[parents]]
     return np.argsort(leftmost[routing.heaviest_leaves(tree, values, 1)] + random.random(len(values)))

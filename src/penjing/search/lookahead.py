@@ -17,18 +17,19 @@ from penjing.tree.loss import Floats, Indices
 # The top of a tree is read first, and is all that a small one keeps. So a split with under half the best gain
 # pays this part of the shortfall.
 IMPATIENCE = 0.05
+HORIZON = 4  # How many levels below a candidate split its trial goes.
 
 
 class Lookahead(Grower):
     """At each node, try the best few columns: finish each greedily, prune it, and keep the one that costs least.
 
-    A tree costs its loss and a price for each leaf. `widths` are the columns to try at each depth from the root.
+    A tree costs its loss and a price for each leaf. `widths` are the columns to try at each depth from the root,
+    at most the chosen one and its rivals.
     """
 
-    def __init__(self, source: Source, recipe: Recipe, price: float, widths: tuple[int, ...], horizon: int) -> None:
+    def __init__(self, source: Source, recipe: Recipe, price: float, widths: tuple[int, ...]) -> None:
         super().__init__(source, recipe)
-        self.price, self.widths, self.horizon = price, widths, horizon
-        self.places = max(Grower.places, *widths, 1)
+        self.price, self.widths = price, widths
 
     def choose(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> tuple[Indices, Indices]:
         """The usual ranking, with each node's winner brought to the front."""
@@ -37,7 +38,7 @@ class Lookahead(Grower):
         risks = self.source.objective.risks(batch.nodes.sums)
         open_to_doubt = nodes[(risks[nodes] > self.price) & (ranking[nodes, 1] >= 0)]
         if width == 1 or not len(open_to_doubt):
-            return nodes, ranking[:, : Grower.places].copy()
+            return nodes, ranking
         costs = np.full((len(ties), width), np.inf)
         for place in range(width):
             tried = open_to_doubt[ranking[open_to_doubt, place] >= 0]
@@ -50,13 +51,13 @@ class Lookahead(Grower):
         costs += IMPATIENCE * (gains[:, :1] / 2 - gains).clip(0) * self.source.objective.mass(batch.nodes.sums)[:, None]
         winners = (costs <= costs.min(axis=1, keepdims=True) * (1 + TOLERANCE)).argmax(axis=1)
         order = (np.arange(ranking.shape[1]) != winners[:, None]).argsort(axis=1, kind="stable")
-        return nodes, np.take_along_axis(ranking, order[:, : Grower.places], axis=1)
+        return nodes, np.take_along_axis(ranking, order, axis=1)
 
     def _costs(self, division: Division, depth: int) -> Floats:
         """What each child costs once it is grown greedily and pruned."""
         greedy = copy(self)
         greedy.widths, greedy.least_risk = (), self.price
-        greedy.recipe = replace(self.recipe, max_depth=min(depth + self.horizon, self.recipe.max_depth or 1 << 30))
+        greedy.recipe = replace(self.recipe, max_depth=min(depth + HORIZON, self.recipe.max_depth or 1 << 30))
         with progress.unheard():
             ledger = greedy.below(division, depth)
         n_children = len(division.children.sums)

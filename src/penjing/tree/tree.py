@@ -122,6 +122,13 @@ class Tree:
         """Each node's depth; 0 for the root."""
         return breadth_first(self.first_child, self.n_children)[2]
 
+    def leaves_below(self) -> list[int]:
+        """How many leaves each node leads to."""
+        counts, parents = self.is_leaf.astype(int).tolist(), self.parents.tolist()
+        for node in range(len(self) - 1, 0, -1):
+            counts[parents[node]] += counts[node]
+        return counts
+
     def tiers(self) -> Iterator[slice]:
         """The nodes at each depth below the root."""
         starts = self.depths.searchsorted(np.arange(1, self.depths[-1] + 2)).tolist()
