@@ -1,36 +1,54 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-KERNELS = $(wildcard src/penjing/kernels/*.py src/penjing/kernels/*.pxd)
-# These spell or wrap trees that other tests grow, so checking their indices would only cost time.
-NO_NEW_KERNEL_CALLS = $(patsubst %,--ignore-glob='tests/test_%*',cli doc estimators guide export picture report rules reasons)
+PIP_INSTALL = $(BIN)/pip install --quiet --constraint constraints.txt
+# pip would compile every kernel on each install. The `kernels` step below compiles only those that changed.
+INSTALL_EDITABLE = PENJING_SKIP_KERNELS=1 $(PIP_INSTALL) --no-build-isolation --editable
+PYTEST = $(BIN)/pytest --numprocesses auto --dist loadgroup
+SLOW_MARKS = outside or install
+KERNEL_SOURCES = $(wildcard src/penjing/kernels/*.py src/penjing/kernels/*.pxd)
+# The tests that exercise the kernels. The others read tables, or print and export trees like those that these grow.
+KERNEL_TESTS = $(wildcard $(addprefix tests/,kernels grow engines prune train auto edit tree oracles)) \
+	$(patsubst %,tests/integration/test_%.py,build hard_inputs invariants)
 
-.PHONY: setup demo test test-checked lint bench clean
+.PHONY: setup demo test test-all test-checked lint bench messages surface clean
 
-$(VENV)/installed: pyproject.toml constraints.txt
+# Each step of the set-up leaves an empty file in the environment, so that it runs again only when it is out of date.
+$(VENV)/runtime.done: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt setuptools Cython
-	$(BIN)/pip install --quiet --constraint constraints.txt --no-build-isolation --editable ".[dev]"
+	$(PIP_INSTALL) setuptools Cython
+	$(INSTALL_EDITABLE) .
 	touch $@
 
-$(VENV)/compiled: $(VENV)/installed setup.py $(KERNELS)
+$(VENV)/test.done: $(VENV)/runtime.done
+	$(INSTALL_EDITABLE) ".[test]"
+	touch $@
+
+$(VENV)/dev.done: $(VENV)/test.done
+	$(INSTALL_EDITABLE) ".[dev]"
+	touch $@
+
+$(VENV)/kernels.done: $(VENV)/runtime.done setup.py $(KERNEL_SOURCES)
 	$(BIN)/python setup.py --quiet build_ext --inplace
 	touch $@
 
-setup: $(VENV)/compiled
+setup: $(VENV)/dev.done $(VENV)/kernels.done
 
-demo: setup
+demo: $(VENV)/kernels.done
 	mkdir -p build
 	$(BIN)/penjing fit penguins -o build/penguins.json
 	$(BIN)/penjing compare penguins
 
-test: setup
-	$(BIN)/pytest --numprocesses auto --dist loadgroup
+test: $(VENV)/test.done $(VENV)/kernels.done
+	$(PYTEST) -m "not ($(SLOW_MARKS))"
 
-# Most of the same tests, on a copy of the package whose kernels check every index.
-test-checked: setup
+test-all: test setup
+	$(PYTEST) -m "$(SLOW_MARKS)"
+
+# On a copy of the package whose kernels check every index.
+test-checked: $(VENV)/test.done
 	PENJING_BOUNDSCHECK=1 $(BIN)/python setup.py --quiet build --build-lib build/checked/package
-	PYTHONPATH=$(CURDIR)/build/checked/package PENJING_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses auto -m "not install and not outside" $(NO_NEW_KERNEL_CALLS)
+	PYTHONPATH=$(CURDIR)/build/checked/package PENJING_BOUNDSCHECK=1 $(PYTEST) -m "not ($(SLOW_MARKS))" $(KERNEL_TESTS)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -39,9 +57,15 @@ lint: setup
 	$(BIN)/lint-imports
 
 bench: setup
-	$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/requirements.txt
+	$(PIP_INSTALL) --requirement benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ARGS)
 	$(if $(ARGS),,$(BIN)/python -m benchmarks.accuracy && $(BIN)/python -m benchmarks.engines)
+
+messages: $(VENV)/test.done $(VENV)/kernels.done
+	$(BIN)/python tools/update_catalogue.py
+
+surface: $(VENV)/test.done $(VENV)/kernels.done
+	$(BIN)/python tests/support/public_surface.py
 
 clean:
 	rm -rf build dist $(VENV) src/*.egg-info src/penjing/kernels/*.so

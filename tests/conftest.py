@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-# Or scikit-learn skips its array API check.
+# Without this, scikit-learn skips its array API check.
 os.environ.setdefault("SCIPY_ARRAY_API", "1")
 
 settings.register_profile(
@@ -17,9 +17,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
+def failed_if_skipped(report):
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("PENJING_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Skipped, and CI allows no skips: {report.longrepr}"
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return failed_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    # A whole file can skip too, while it is imported.
+    return failed_if_skipped((yield))

@@ -1,19 +1,28 @@
-"""What penjing raises and warns with, and the wording that its messages share."""
+"""The error and the warning that penjing raises, and helpers that put users' values into their messages."""
 
+import contextlib
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import FrameType
 
-PACKAGE = str(Path(__file__).parent)
+from penjing.messages import Message, tr
+
+# contextlib's frames lie between penjing's own wherever a generator serves as a context manager.
+_INTERNAL_PATHS = (str(Path(__file__).parent), contextlib.__file__)
 
 
 class Error(ValueError):
     """Bad input. The message names the thing, the cause and the way out."""
 
     __module__ = "penjing"
+
+    @property
+    def message(self) -> str:
+        """The sentence. When penjing raised the error, it is a `Message`, which knows the options that it names."""
+        return self.args[0] if self.args and isinstance(self.args[0], Message) else str(self)
 
 
 class DataWarning(UserWarning):
@@ -23,35 +32,37 @@ class DataWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Issue a `DataWarning` from the caller's own line."""
+    """Issue a `DataWarning`, attributed to the line of the user's code that called penjing."""
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame is not None and frame.f_code.co_filename.startswith(PACKAGE):
+    while frame is not None and frame.f_code.co_filename.startswith(_INTERNAL_PATHS):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, DataWarning, stacklevel=level)
 
 
-def quoted(value: object, most: int = 60) -> str:
+def quoted(value: object, max_length: int = 60) -> str:
     """A user's value as a message shows it: quoted, escaped and short."""
     text = repr(value.item() if hasattr(value, "item") and getattr(value, "ndim", 1) == 0 else value)
-    return text if len(text) <= most else text[: most - 3] + "..."
+    return text if len(text) <= max_length else text[: max_length - 3] + "..."
 
 
-def listed(values: Iterable[object], most: int = 12) -> str:
-    """Some values, quoted, with a count of the rest."""
+def listed(values: Iterable[object], max_items: int = 12) -> str:
+    """The first few values, quoted, followed by a count of the rest."""
     items = list(values)
-    shown = ", ".join(quoted(item) for item in items[:most])
-    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+    shown = ", ".join(quoted(item) for item in items[:max_items])
+    if len(items) <= max_items:
+        return shown
+    return tr("{items} and {count:,} more", items=shown, count=len(items) - max_items)
+
+
+def did_you_mean(wanted: object, choices: Sequence[object]) -> str | None:
+    """A sentence that suggests the closest choice, or None if none is close."""
+    folded = {str(choice).casefold(): choice for choice in reversed(choices)}
+    close = difflib.get_close_matches(str(wanted).casefold()[:200], folded, n=1)
+    return tr("Did you mean {choice}?", choice=quoted(folded[close[0]])) if close else None
 
 
 def suggestion(wanted: object, choices: Iterable[object]) -> str:
-    """The closest choice as a question, or else the choices."""
+    """A sentence that suggests the closest choice, or lists the choices if none is close."""
     options = list(choices)
-    folded = {str(choice).casefold(): choice for choice in reversed(options)}
-    close = difflib.get_close_matches(str(wanted).casefold()[:200], folded, n=1)
-    return f"Did you mean {quoted(folded[close[0]])}?" if close else f"Choose from {listed(options)}."
-
-
-def counted(count: float, noun: str, plural: str = "") -> str:
-    """'1 row' or '1,200 rows'."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+    return did_you_mean(wanted, options) or tr("Choose from {choices}.", choices=listed(options))

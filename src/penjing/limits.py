@@ -1,13 +1,13 @@
-"""Sizes past which penjing refuses at once. docs/tables.md states them."""
+"""The largest inputs that penjing accepts. docs/tables.md lists them for users."""
 
 ROWS = 2**31 - 1
 COLUMNS = 100_000
 CLASSES = 10_000
 LEVELS = 1_000_000
-# The dense tables of sums: a column's levels by the classes, and a tree's nodes by the classes.
+# The size of a dense array of sums: a column's levels times the classes, or a tree's nodes times the classes.
 SUMS = 250_000_000
-# Copies of fractional rows that one step may add, times the columns.
-SPREAD_CELLS = 500_000_000
+# A row with a missing value may be copied into every branch. This limits one step's copies times the columns.
+FRACTIONAL_CELLS = 500_000_000
 # Squares and products of targets and weights must stay within float64.
 LARGEST_TARGET = 1e100
 SMALLEST_TARGET_RANGE = 1e-100

@@ -3,15 +3,18 @@
 Each draws on `ax`, or on a new figure, and returns the axes: `plot.impurity().figure.savefig("impurity.png")`.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from penjing.decision_tree import DecisionTree
-from penjing.draw import charts
-from penjing.errors import Error, quoted, suggestion
+from penjing.api.decision_tree import DecisionTree
+from penjing.edit import node_search
+from penjing.edit.session import Session
+from penjing.errors import Error, quoted
+from penjing.messages import tr
 from penjing.options import ReadingOptions
-from penjing.search import curves
-from penjing.tables.encoding import Encoder
+from penjing.options.keywords import ReadingKeywords
+from penjing.tables.encoder import Encoder
 from penjing.tree.tree import Tree
+from penjing.views import charts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,12 +24,17 @@ __all__ = ["gain_curve", "impurity", "pruning_path"]
 
 def _inner(tree: DecisionTree) -> Tree:
     if not isinstance(tree, DecisionTree):
-        raise Error(f"A chart takes a tree from `penjing.fit`, or an estimator's `tree_`, not {quoted(tree)}.")
+        raise Error(
+            tr("A chart takes a tree from `penjing.fit`, or an estimator's `tree_`, not {value}.", value=quoted(tree))
+        )
     return tree._tree
 
 
 def pruning_path(tree: DecisionTree, *, ax: "Axes | None" = None) -> "Axes":
-    """Score against leaves along `tree.pruning_path()`. After `prune='cv'` it has the cross-validated score too."""
+    """Plot the score against the number of leaves along `tree.pruning_path()`.
+
+    After `prune='cv'`, the chart also shows the cross-validated score.
+    """
     return charts.pruning_path(_inner(tree), tree.pruning_path(), ax)
 
 
@@ -39,21 +47,25 @@ def gain_curve(
     target: Any = None,
     sample_weight: Any = None,
     ax: "Axes | None" = None,
-    **reading: Any,
+    **reading: Unpack[ReadingKeywords],
 ) -> "Axes":
-    """Gain against threshold for a numeric column, on the rows of `table` that reach a node."""
-    inner, node = _inner(tree), tree.node(node_id)._place
-    names = [described.name for described in inner.schema.columns]
-    if not isinstance(column, str) or column not in names:
-        raise Error(f"The tree has no column named {quoted(column)}. {suggestion(column, names)}")
-    position = names.index(column)
+    """Plot the gain against the threshold for a numeric column, on the rows of `table` that reach a node."""
+    inner = _inner(tree)
+    node, position = inner.position_of(node_id), inner.schema.position_of(column)
     encoder = Encoder(inner.schema, sorted({position, *inner.used_columns}), ReadingOptions.checked(reading))
-    thresholds, gains = curves.gain_curve(inner, encoder.examples(table, target, sample_weight), position, node)
+    session = Session.open(inner, encoder.examples(table, target, sample_weight))
+    thresholds, gains = node_search.gain_curve(session, node, position)
     if not len(thresholds):
-        raise Error(f"Column {quoted(column)} cannot split the rows at node {node_id}. Try another column or node.")
+        raise Error(
+            tr(
+                "Column {column} cannot split the rows at node {id}. Try another column or node.",
+                column=quoted(column),
+                id=node_id,
+            )
+        )
     return charts.gain_curve(inner, node, position, thresholds, gains, ax)
 
 
 def impurity(*, ax: "Axes | None" = None) -> "Axes":
-    """Entropy, Gini and the error rate of a node with two classes, against the share of one."""
+    """Plot the entropy, Gini impurity and error rate of a node with two classes, against one class's share."""
     return charts.impurity(ax)

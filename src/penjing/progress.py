@@ -1,24 +1,29 @@
-"""Let long work say how far it is, to whoever listens."""
+"""Let long-running work report its progress to a listener, such as the command line's progress bar."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import TypeVar
 
+from penjing.messages import tr
+
 Item = TypeVar("Item")
+# A listener is called with the current activity and the share of the work that is done, from 0 to 1.
+Listener = Callable[[str, float], None]
 
-listener: ContextVar[Callable[[str, float], None] | None] = ContextVar("listener", default=None)
+listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
-def report(doing: str, done: float) -> None:
-    """Say what is under way, and what share of it is done."""
+def report(activity: str, done: float) -> None:
+    """Tell the listener, if there is one, what is under way and what share of it is done."""
     if listen := listener.get():
-        listen(doing, done)
+        listen(activity, done)
 
 
 @contextmanager
-def unheard() -> Iterator[None]:
-    """Drop the reports of some work that is only a small part of a step."""
+def silenced() -> Iterator[None]:
+    """Drop the reports made inside the block, for work that is only a small part of the current step."""
     token = listener.set(None)
     try:
         yield
@@ -27,17 +32,20 @@ def unheard() -> Iterator[None]:
 
 
 def each(items: Sequence[Item], noun: str) -> Iterator[Item]:
-    """Go through some items, so that what is reported during each counts as a part of the whole."""
+    """Iterate over some items, so that progress reported during one of them counts as a part of the whole."""
     outer = listener.get()
     if outer is None:
         yield from items
         return
-    for place, item in enumerate(items):
 
-        def listen(doing: str, done: float, place: int = place) -> None:
-            outer(f"{noun} {place + 1}/{len(items)}, {doing}", (place + done) / len(items))
+    def report_part(position: int, activity: str, done: float) -> None:
+        label = tr(
+            "{noun} {number}/{total}, {activity}", noun=noun, number=position + 1, total=len(items), activity=activity
+        )
+        outer(label, (position + done) / len(items))
 
-        listener.set(listen)
+    for position, item in enumerate(items):
+        listener.set(partial(report_part, position))
         try:
             yield item
         finally:

@@ -1,63 +1,86 @@
-"""Spread a kernel over cores, by ranges of columns or rows."""
+"""Run a kernel on several cores, each with its own range of nodes, columns or rows.
+
+Work is measured in simple steps, such as reading one column's entry for one slot.
+"""
 
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import NamedTuple, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
+from penjing.arrays import Indices
 
-# Less work than this is not worth waking a thread for; more would keep Ctrl-C waiting.
-LEAST_CELLS_PER_THREAD = 40_000
-MOST_CELLS_PER_CALL = 10_000_000
-# What a node costs besides its slots, in slots.
-NODE_OVERHEAD = 8
+T = TypeVar("T")
+
+MIN_WORK_PER_THREAD = 40_000  # Less than this is not worth waking a thread for.
+MAX_WORK_PER_CALL = 10_000_000  # Ctrl-C must wait for a kernel to return, so no call gets more than this.
+NODE_OVERHEAD = 8  # The fixed cost of a node, as a number of slots.
+MIN_WORK_PER_SLOT = 8  # A kernel that reads few columns still does about this much for each slot.
+
+
+class Block(NamedTuple):
+    """The nodes and columns that one call of a kernel covers. As in `range`, the last of each is excluded."""
+
+    first_node: int
+    last_node: int
+    first_column: int
+    last_column: int
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """How many threads `n_jobs` stands for. As in scikit-learn, -1 is every core and -2 all but one."""
+    """How many threads `n_jobs` stands for. As in scikit-learn, -1 is every core and -2 is all but one."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return cores if n_jobs is None else min(n_jobs, 4 * cores) if n_jobs > 0 else max(1, cores + 1 + n_jobs)
+    if n_jobs is None:
+        return cores
+    return min(n_jobs, 4 * cores) if n_jobs > 0 else max(1, cores + 1 + n_jobs)
 
 
 @cache
 def _pool(size: int, process: int) -> ThreadPoolExecutor:
-    # Keyed by process, since a forked child inherits the pool but not its threads.
+    # The process is part of the cache's key, because a forked child inherits the pool but not its threads.
     return ThreadPoolExecutor(size, thread_name_prefix="penjing")
 
 
-def over_nodes(
-    work: Callable[[slice, int, int], object], spans: NDArray[np.intp], n_columns: int, threads: int
-) -> None:
-    """Call `work(nodes, first_column, last_column)` on pieces that cover some nodes' columns.
+def over_blocks(run: Callable[[Block], T], spans: Indices, n_columns: int, threads: int) -> list[T]:
+    """Call `run` on blocks that together cover every column of the nodes with these spans, and list its results.
 
-    Whole nodes keep threads out of each other's memory, but only many small ones can be shared out evenly.
+    Dividing the work by nodes keeps the threads out of each other's memory. But it is uneven if one node holds many of
+    the slots, so the work is then divided by columns.
     """
-    if (spans[-1, 1] - spans[0, 0]) * max(n_columns, NODE_OVERHEAD) < 2 * LEAST_CELLS_PER_THREAD:
-        work(slice(None), 0, n_columns)
-        return
+    n_nodes, work_per_slot = len(spans), max(n_columns, MIN_WORK_PER_SLOT)
+    if (spans[-1, 1] - spans[0, 0]) * work_per_slot < 2 * MIN_WORK_PER_THREAD:
+        return [run(Block(0, n_nodes, 0, n_columns))]
     sizes = spans[:, 1] - spans[:, 0] + NODE_OVERHEAD
     ends = sizes.cumsum()
     total = int(ends[-1])
+    middles = ends - sizes // 2
+
+    def run_columns(first: int, last: int) -> T:
+        return run(Block(0, n_nodes, first, last))
+
+    def run_slots(first: int, last: int) -> T:
+        # A node goes to the range that holds its middle slot.
+        first_node, last_node = middles.searchsorted([first, last]).tolist()
+        return run(Block(first_node, last_node, 0, n_columns))
+
     if n_columns > 1 and sizes.max() * 16 > total:
-        over_ranges(lambda first, last: work(slice(None), first, last), n_columns, total * n_columns, threads)
-    else:
-        middles = ends - sizes // 2
-        cells = total * max(n_columns, NODE_OVERHEAD)
-        over_ranges(lambda *ends: work(slice(*middles.searchsorted(ends)), 0, n_columns), total, cells, threads)
+        return over_ranges(run_columns, n_columns, total * n_columns, threads)
+    return over_ranges(run_slots, total, total * work_per_slot, threads)
 
 
-def over_ranges(work: Callable[[int, int], object], count: int, cells: int, threads: int) -> None:
-    """Call `work(first, last)` on ranges that cover `range(count)`, which holds `cells` of work in all."""
-    busy = max(1, min(threads, count, cells // LEAST_CELLS_PER_THREAD))
-    if busy == 1 and 0 < cells <= MOST_CELLS_PER_CALL:
-        work(0, count)
-        return
-    pieces = min(count, busy * (1 + cells // (busy * MOST_CELLS_PER_CALL)))
-    for start in range(0, pieces, busy):
-        ranges = [(count * i // pieces, count * (i + 1) // pieces) for i in range(start, min(start + busy, pieces))]
-        others = [_pool(threads - 1, os.getpid()).submit(work, *bounds) for bounds in ranges[1:]]
-        work(*ranges[0])
-        for other in others:
-            other.result()
+def over_ranges(run: Callable[[int, int], T], count: int, work: int, threads: int) -> list[T]:
+    """Call `run(first, last)` on ranges that cover `range(count)`, and list its results. `work` is their total."""
+    n_busy = max(1, min(threads, count, work // MIN_WORK_PER_THREAD))
+    if n_busy == 1 and 0 < work <= MAX_WORK_PER_CALL:
+        return [run(0, count)]
+    n_ranges = min(count, n_busy * (1 + work // (n_busy * MAX_WORK_PER_CALL)))
+    ranges = [(count * i // n_ranges, count * (i + 1) // n_ranges) for i in range(n_ranges)]
+    results = []
+    for start in range(0, n_ranges, n_busy):
+        # This thread takes the first range of each round, so the pool needs one thread fewer.
+        (own_first, own_last), *others = ranges[start : start + n_busy]
+        futures = [_pool(threads - 1, os.getpid()).submit(run, first, last) for first, last in others]
+        results.append(run(own_first, own_last))
+        results.extend(future.result() for future in futures)
+    return results

@@ -1,4 +1,4 @@
-"""The `penjing` command."""
+"""The `penjing` command. It parses arguments and prints results, and leaves all the work to `api`."""
 
 import io
 import sys
@@ -8,35 +8,32 @@ from typing import Annotated
 import typer
 
 import penjing
-from penjing.cli import explaining, models, scores
-from penjing.cli.console import complain
-from penjing.cli.edit import edit
-from penjing.cli.export import export
-from penjing.cli.fit import fit
-from penjing.cli.predict import predict
+from penjing.cli import datasets, edit, evaluate, explain, export, fit, predict, show
+from penjing.cli.console import print_error, print_warning
+from penjing.messages import Message, tr
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (
-    fit,
-    models.show,
-    predict,
-    scores.evaluate,
-    scores.cross_validate,
-    scores.compare,
-    explaining.rules,
-    explaining.explain,
-    explaining.rivals,
-    explaining.importances,
-    explaining.steps,
-    models.prune,
-    edit,
-    export,
-    models.datasets,
+    fit.fit,
+    show.show,
+    predict.predict,
+    evaluate.evaluate,
+    evaluate.cross_validate,
+    evaluate.compare,
+    explain.rules,
+    explain.explain,
+    explain.rivals,
+    explain.importances,
+    explain.steps,
+    edit.prune,
+    edit.edit,
+    export.export,
+    datasets.datasets,
 ):
     app.command()(_command)
 
 
-def _version(asked: bool) -> None:
+def _print_version(asked: bool) -> None:
     if asked:
         print(f"penjing {penjing.__version__}")
         raise typer.Exit
@@ -44,21 +41,28 @@ def _version(asked: bool) -> None:
 
 @app.callback()
 def _about(
-    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
     """Single decision trees that a person can read, check and run anywhere."""
+
+
+def _message_of(warning: Warning | str) -> str:
+    """A warning's `Message`, which knows the options that it names, or else its text."""
+    if isinstance(warning, Warning) and warning.args and isinstance(warning.args[0], Message):
+        return warning.args[0]
+    return str(warning)
 
 
 def main() -> None:
     """Run a command. Bad input ends in one message and exit status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    said: set[str] = set()
+    printed: set[str] = set()
 
     def show_warning(message: Warning | str, *_: object, **__: object) -> None:
-        if str(message) not in said:
-            said.add(str(message))
-            complain("Warning", message)
+        if str(message) not in printed:
+            printed.add(str(message))
+            print_warning(_message_of(message))
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", penjing.DataWarning)
@@ -66,8 +70,13 @@ def main() -> None:
         try:
             app(prog_name="penjing")
         except penjing.Error as error:
-            complain("Error", error)
+            print_error(error.message)
             sys.exit(1)
         except MemoryError:
-            complain("Error", "There is not enough memory. Set engine='duckdb' or max_leaf_nodes, or use fewer rows.")
+            print_error(
+                tr(
+                    "There is not enough memory. "
+                    "Set {option.engine:duckdb} or {option.max_leaf_nodes}, or use fewer rows."
+                )
+            )
             sys.exit(1)

@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
-from penjing import datasets
-from penjing.cli.console import flag
-from penjing.errors import Error, quoted
+from penjing import DecisionTree, datasets
+from penjing.cli.flags import flag, negated_flag
+from penjing.errors import Error, quoted, suggestion
+from penjing.messages import tr
 from penjing.options import Definition, definitions, kinds
 
 Data = Annotated[
@@ -20,6 +21,9 @@ Data = Annotated[
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A saved tree.")]
 Target = Annotated[str | None, typer.Option("--target", "-t", metavar="COLUMN", help="The column to predict.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Write the result as JSON.")]
+WeightColumn = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="A column that says how many times each row counts.")
+]
 
 
 def table_named(data: str) -> Any:
@@ -27,33 +31,47 @@ def table_named(data: str) -> Any:
     if data in datasets.names() and not os.path.isfile(data):
         return datasets.load(data)
     if not os.path.splitext(data)[1][1:].isalpha() and not os.path.exists(data):
-        for name in difflib.get_close_matches(data, datasets.names(), n=1, cutoff=0.8):
-            raise Error(f"There is no file or built-in table named {quoted(data)}. Did you mean {quoted(name)}?")
+        close = difflib.get_close_matches(data, datasets.names(), n=1, cutoff=0.8)
+        if close:
+            raise Error(
+                tr(
+                    "There is no file or built-in table named {name}. Did you mean {choice}?",
+                    name=quoted(data),
+                    choice=quoted(close[0]),
+                )
+            )
     return data
 
 
-def check_output(output: str | None, *inputs: Any) -> None:
-    """Refuse, before any work, an output that cannot be written or that would destroy an input."""
-    if output is None:
-        return
-    if os.path.isdir(output) or not output:
-        raise Error(f"Cannot write {output}: it is a folder. Give a file's name.")
-    if not os.path.isdir(os.path.dirname(os.path.expanduser(output)) or "."):
-        raise Error(f"Cannot write {output}: there is no such folder.")
-    for path in inputs:
-        if (
-            isinstance(path, str | os.PathLike)
-            and os.path.isfile(path)
-            and os.path.isfile(output)
-            and os.path.samefile(path, output)
-        ):
-            raise Error(f"The output {output} is also an input. Write to another file.")
+def optional_table(data: str | None) -> Any:
+    """The same as `table_named`, for an argument that may be left out."""
+    return None if data is None else table_named(data)
+
+
+def row_from_settings(settings: list[str], tree: DecisionTree) -> dict[str, str | None]:
+    """The row that some --set COLUMN=VALUE flags give. The tree's other columns are missing."""
+    names = tree.features
+    row: dict[str, str | None] = dict.fromkeys(names)
+    for setting in settings:
+        # A name may contain '=' too, so the longest one that matches is taken.
+        name = max((name for name in names if setting.startswith(f"{name}=")), key=len, default=None)
+        if name is None:
+            raise Error(
+                tr(
+                    "{option.set} takes COLUMN=VALUE with one of the tree's columns, not {setting}. {hint}",
+                    setting=quoted(setting),
+                    hint=suggestion(setting.partition("=")[0], names),
+                )
+            )
+        row[name] = setting[len(name) + 1 :] or None
+    return row
 
 
 def _parameter(name: str, option: Definition) -> inspect.Parameter:
+    """The parameter from which Typer makes an option's flag."""
     annotation: Any
     if isinstance(option.kind, kinds.Flag):
-        annotation = Annotated[bool | None, typer.Option(f"{flag(name)}/--no-{flag(name)[2:]}", help=option.help)]
+        annotation = Annotated[bool | None, typer.Option(f"{flag(name)}/{negated_flag(name)}", help=option.help)]
     else:
         text = list[str] | None if option.kind.repeats else str | None
         default = "" if option.default is None else f" Default: {option.default}."
@@ -61,15 +79,15 @@ def _parameter(name: str, option: Definition) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-def takes(options: type, but: tuple[str, ...] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command a flag for each option. It receives those that are set, parsed, as its `**options`."""
-    defined = {name: option for name, option in definitions(options).items() if name not in but}
+def takes(option_set: type, *, excluding: tuple[str, ...] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command a flag for each option of a set. The flags that are given reach its `**options`, parsed."""
+    defined = {name: option for name, option in definitions(option_set).items() if name not in excluding}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
-            typed = {name: arguments.pop(name) for name in defined}
-            given = {name: defined[name].kind.parse(text) for name, text in typed.items() if text is not None}
+            texts = {name: arguments.pop(name) for name in defined}
+            given = {name: defined[name].kind.parse(text) for name, text in texts.items() if text is not None}
             if isinstance(given.get("validation"), str):
                 given["validation"] = table_named(given["validation"])
             command(**arguments, **given)

@@ -1,44 +1,34 @@
-"""What commands write besides their results: messages, JSON and progress."""
+"""What commands write to the terminal: errors and warnings, JSON, streamed text, and a progress bar."""
 
 import json
-import re
+import shutil
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import IO, TYPE_CHECKING, Any
 
 from penjing import progress
-from penjing.explain.layout import shown
-from penjing.options import Options, definitions
+from penjing.cli.flags import in_flags
+from penjing.messages import tr
+from penjing.views.format import shown
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 SECONDS_BEFORE_PROGRESS = 0.5
+MAX_BYTES_BUFFERED_IN_MEMORY = 1 << 24
 
 
-def flag(option: str) -> str:
-    """An option's name on the command line."""
-    return "--" + option.replace("_", "-")
+def print_error(message: str) -> None:
+    """Write an error to standard error."""
+    print(tr("Error: {message}", message=shown(in_flags(message))), file=sys.stderr)
 
 
-def _in_flags(message: str) -> str:
-    """A message with Python's spelling of options turned into flags. Quoted text and file names stay as they are."""
-    names = "|".join(definitions(Options))
-    compound = "|".join(name for name in definitions(Options) if "_" in name)
-    quotation = r"""(?<![\w=])(?:'[^']*'|"[^"]*")"""
-    setting = rf"({names})=('[^']*'|[\w.]*\w)"
-    pattern = rf"{quotation}|`({names}|target)`|(?<![\w/.-])(?:{setting}|({compound})(?!\.?[\w/-]))"
-
-    def reword(match: re.Match[str]) -> str:
-        name = match[1] or match[2] or match[4]
-        value = re.sub(r"^'(\w+)'$", r"\1", match[3] or "")
-        return f"{flag(name)} {value}".rstrip() if name else match[0]
-
-    return re.sub(pattern, reword, message)
-
-
-def complain(kind: str, message: object) -> None:
-    """Write an error or a warning to standard error."""
-    print(f"{kind}: {shown(_in_flags(str(message)))}", file=sys.stderr)
+def print_warning(message: str) -> None:
+    """Write a warning to standard error."""
+    print(tr("Warning: {message}", message=shown(in_flags(message))), file=sys.stderr)
 
 
 def print_json(result: Any) -> None:
@@ -46,28 +36,55 @@ def print_json(result: Any) -> None:
     print(json.dumps(result, indent=1, default=str))
 
 
+def print_saved(path: str | None) -> None:
+    """Say where the result was saved, if it was."""
+    if path is not None:
+        print(tr("Saved to {path}", path=shown(path)))
+
+
+@contextmanager
+def buffered_stdout() -> Iterator[IO[str]]:
+    """A file that is copied to standard output if the block succeeds, so that a late error leaves no partial output."""
+    with tempfile.SpooledTemporaryFile(MAX_BYTES_BUFFERED_IN_MEMORY, "w+", encoding="utf-8", newline="") as buffer:
+        yield buffer
+        buffer.seek(0)
+        if sys.stdout.isatty():
+            # A terminal would obey control characters in the cells, so they are escaped.
+            sys.stdout.writelines("\t".join(map(shown, line.rstrip("\r\n").split("\t"))) + "\n" for line in buffer)
+        else:
+            sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+            shutil.copyfileobj(buffer, sys.stdout)
+
+
+def _new_bar(activity: str) -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    bar.add_task(activity, total=1)
+    return bar
+
+
 @contextmanager
 def progress_bar() -> Iterator[None]:
-    """Show a bar on a terminal, once the work has gone on for a moment."""
+    """Show a progress bar on a terminal, once the work has gone on for a moment."""
     if not sys.stderr.isatty():
         yield
         return
     started = time.monotonic()
-    bars: list[Any] = []
+    bar: Progress | None = None
     with ExitStack() as stack:
 
-        def listen(doing: str, done: float) -> None:
+        def listen(activity: str, done: float) -> None:
+            nonlocal bar
             if time.monotonic() - started < SECONDS_BEFORE_PROGRESS:
                 return
-            if not bars:
-                from rich.console import Console
-                from rich.progress import Progress
-
-                bars.append(
-                    stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
-                )
-                bars[0].add_task(doing, total=1)
-            bars[0].update(0, description=doing, completed=done)
+            if bar is None:
+                bar = _new_bar(activity)
+                # The stop comes first, so that Ctrl-C while the bar is first drawn still restores the cursor.
+                stack.callback(bar.stop)
+                bar.start()
+            bar.update(bar.task_ids[0], description=activity, completed=done)
 
         stack.callback(progress.listener.reset, progress.listener.set(listen))
         yield

@@ -1,73 +1,98 @@
-"""`penjing edit`."""
+"""`penjing prune` and `edit`. Each may save over the model that it read, which updates that model in place."""
 
 from typing import Annotated, Any
 
 import typer
 
 import penjing
-from penjing.cli.arguments import AsJson, Model, Target, check_output, table_named, takes
-from penjing.cli.console import print_json, progress_bar
-from penjing.cli.models import facts_of
+from penjing.api.commands import tree_facts
+from penjing.cli.arguments import AsJson, Model, Target, WeightColumn, optional_table, takes
+from penjing.cli.console import print_json, print_saved, progress_bar
+from penjing.cli.outputs import check_output
 from penjing.errors import Error
-from penjing.explain.layout import shown
-from penjing.options import ReadingOptions, SteeringOptions, definitions, kinds
+from penjing.messages import Option, tr
+from penjing.options import ReadingOptions, RegrowOptions, definitions, kinds
+
+NewModel = Annotated[str | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the new tree here.")]
 
 
-def _node(does: str) -> Any:
-    return typer.Option(metavar="NODE", help=does)
+def _save_and_print(tree: penjing.DecisionTree, output: str | None, *, as_json: bool, details: bool) -> None:
+    if output is not None:
+        tree.save(output)
+    if as_json:
+        print_json(tree_facts(tree) | {"model": output})
+    else:
+        print(tree.to_text(details=details))
+        print_saved(output)
 
 
-@takes(SteeringOptions)
+def prune(
+    model: Model,
+    max_leaf_nodes: Annotated[int, typer.Option(metavar="N", help="Maximum number of leaves to keep.")],
+    output: NewModel = None,
+    as_json: AsJson = False,
+) -> None:
+    """Prune a saved tree to its best few leaves, without refitting."""
+    check_output(output)
+    _save_and_print(penjing.load(model).prune(max_leaf_nodes), output, as_json=as_json, details=False)
+
+
+def _node_flag(help: str) -> Any:
+    return typer.Option(metavar="NODE", help=help)
+
+
+@takes(RegrowOptions)
 def edit(
     model: Model,
     data: Annotated[
         str | None, typer.Argument(metavar="[DATA]", help="The table to count and grow on. --collapse needs none.")
     ] = None,
-    collapse: Annotated[list[int] | None, _node("Make this node a leaf. `show --details` has the ids.")] = None,
-    split: Annotated[list[int] | None, _node("Split this node on --column.")] = None,
+    collapse: Annotated[list[int] | None, _node_flag("Make this node a leaf. `show --details` has the ids.")] = None,
+    split: Annotated[list[int] | None, _node_flag("Split this node on --column.")] = None,
     column: Annotated[str | None, typer.Option("--column", metavar="COLUMN", help="The column to split on.")] = None,
-    threshold: Annotated[str | None, typer.Option(metavar="VALUE", help="Where to cut it. By default, best.")] = None,
+    threshold: Annotated[str | None, typer.Option(metavar="VALUE", help="The threshold. By default, the best.")] = None,
     group: Annotated[
         list[str] | None, typer.Option(metavar="A,B,...", help="The levels of one branch. The rest share the last.")
     ] = None,
-    regrow: Annotated[list[int] | None, _node("Let the learner finish below this node, by the options.")] = None,
+    regrow: Annotated[list[int] | None, _node_flag("Grow the tree again below this node.")] = None,
     target: Target = None,
-    sample_weight: Annotated[str | None, typer.Option(metavar="COLUMN", help="How many times each row counts.")] = None,
-    output: Annotated[str | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the new tree.")] = None,
+    sample_weight: WeightColumn = None,
+    output: NewModel = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Steer a saved tree: first --collapse, then --split, then --regrow."""
+    """Edit a saved tree: first --collapse, then --split, then --regrow."""
     reading = {name: value for name, value in options.items() if name in definitions(ReadingOptions)}
     if not (collapse or regrow or split):
-        raise Error("Say what to change: --collapse NODE, --split NODE --column COLUMN, or --regrow NODE.")
+        raise Error(tr("Say what to change: --collapse NODE, --split NODE --column COLUMN, or --regrow NODE."))
     if split and len(split) > 1:
-        raise Error("--split takes one node at a time. Save the tree with -o, and edit that for the next.")
+        raise Error(tr("--split takes one node at a time. Save the tree with -o, and edit that for the next."))
     if bool(split) == (column is None) or (not split and (threshold is not None or group)):
-        raise Error("--split NODE and --column COLUMN go together, and --threshold and --group need both.")
+        raise Error(tr("--split NODE and --column COLUMN go together, and --threshold and --group need both."))
     if (data is None) == bool(regrow or split):
-        raise Error("--split and --regrow need DATA, the table to count and grow on. --collapse alone takes none.")
-    for name in () if regrow else options.keys() - reading.keys():
-        raise Error(f"`{name}` has no use without --regrow. Leave it out.")
-    scored = {"target": target, "sample_weight": sample_weight}
-    for name, value in (scored | reading).items():
-        if data is None and value is not None:
-            raise Error(f"`{name}` describes DATA, and --collapse alone takes none. Leave it out.")
-    table = data and table_named(data)
+        raise Error(tr("--split and --regrow need DATA, the table to count and grow on. --collapse alone takes none."))
+    growing = [name for name in options if name not in reading]
+    if growing and not regrow:
+        raise Error(tr("{name} has no use without {option.regrow}. Leave it out.", name=Option(growing[0])))
+    columns: dict[str, Any] = {"target": target, "sample_weight": sample_weight}
+    about_data = [name for name, value in (columns | reading).items() if value is not None]
+    if about_data and data is None:
+        raise Error(
+            tr(
+                "{name} describes DATA, and {option.collapse} alone takes none. Leave it out.",
+                name=Option(about_data[0]),
+            )
+        )
+    table = optional_table(data)
     check_output(output, table, options.get("validation"))
     tree = penjing.load(model)
-    # A node's id is above its parent's, so none is gone before its turn.
+    # A node's id is greater than its parent's, so in this order no node is removed before it is collapsed.
     for node in sorted(set(collapse or ()), reverse=True):
         tree = tree.collapse(node)
     with progress_bar():
         if split and column is not None:
             groups = [kinds.Labels().parse([levels]) for levels in group] if group else None
-            tree = tree.split(split[0], table, column, threshold, groups, **scored, **reading)
+            tree = tree.split(split[0], table, column, threshold, groups, **columns, **reading)
         for node in regrow or ():
-            tree = tree.regrow(node, table, **scored, **options)
-    if output is not None:
-        tree.save(output)
-    if as_json:
-        print_json(facts_of(tree._tree) | {"model": output})
-    else:
-        print(tree.to_text(details=True), *([] if output is None else [f"Saved to {shown(output)}"]), sep="\n")
+            tree = tree.regrow(node, table, **columns, **options)
+    _save_and_print(tree, output, as_json=as_json, details=True)

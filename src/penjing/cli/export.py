@@ -5,13 +5,12 @@ from typing import Annotated, Any
 import typer
 
 import penjing
-from penjing.cli.arguments import AsJson, Model, Target, check_output, table_named, takes
-from penjing.cli.console import flag, print_json
-from penjing.cli.explaining import typed_row
-from penjing.draw.scene import DIRECTIONS
-from penjing.explain.layout import shown
-from penjing.exporting import FORMATS, check_options, format_of
-from penjing.options import ReadingOptions
+from penjing.cli.arguments import AsJson, Model, Target, row_from_settings, table_named, takes
+from penjing.cli.console import print_json, print_saved
+from penjing.cli.outputs import check_output
+from penjing.export.formats import FORMATS, format_of
+from penjing.options import ReadingOptions, kinds
+from penjing.options.choices import Direction
 
 
 @takes(ReadingOptions)
@@ -24,11 +23,13 @@ def export(
         int | None, typer.Option(metavar="N", help="Picture: the levels to draw. By default, what fits a slide.")
     ] = None,
     direction: Annotated[
-        str | None, typer.Option(metavar="|".join(DIRECTIONS), help="Picture: which way the tree grows.")
+        str | None, typer.Option(metavar=kinds.Choice.of(Direction).metavar, help="Picture: which way the tree grows.")
     ] = None,
     settings: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="COLUMN=VALUE", help="Picture: a value of a row to light. The rest are missing."),
+        typer.Option(
+            "--set", metavar="COLUMN=VALUE", help="Picture: a value of a row to highlight. The rest are missing."
+        ),
     ] = None,
     merge: Annotated[bool | None, typer.Option("--merge", help="Picture: join sibling leaves that agree.")] = None,
     details: Annotated[
@@ -59,14 +60,14 @@ def export(
 ) -> None:
     """Write a saved tree in the format that the output's suffix names."""
     suffix = format_of(output)
-    # To the report a table is rows to read. To SQL it is only a name.
+    # For the report, --table gives rows to read. For SQL it is only a name.
     rows = table_named(table) if table is not None and suffix == ".html" else None
     check_output(output, model, rows)
     tree = penjing.load(model)
-    options = {
+    options: dict[str, Any] = {
         "max_depth": max_depth,
         "direction": direction,
-        "row": settings and typed_row(settings, tree),
+        "row": row_from_settings(settings, tree) if settings else None,
         "merge": merge,
         "details": details,
         "table": table if rows is None else rows,
@@ -78,9 +79,8 @@ def export(
         "bare": bare,
     }
     given = {name: value for name, value in options.items() if value is not None} | reading
-    check_options(tree, suffix, given, lambda name: flag("set" if name == "row" else name))
     tree.export(output, **given)
     if as_json:
         print_json({"output": output})
     else:
-        print(f"Saved to {shown(output)}")
+        print_saved(output)

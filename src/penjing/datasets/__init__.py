@@ -1,10 +1,11 @@
-"""Small built-in tables. CREDITS.md, beside this file, says whose they are."""
+"""Small built-in tables. CREDITS.md, beside this file, gives their sources."""
 
 from pathlib import Path
 from typing import Any
 
 from penjing.errors import Error, quoted, suggestion
-from penjing.tables.sources import Dataset
+from penjing.messages import tr
+from penjing.readers.any_table import Dataset
 
 __all__ = ["load", "names"]
 
@@ -48,7 +49,10 @@ def names() -> list[str]:
 
 
 def load(name: str) -> Dataset:
-    """A built-in table, to pass wherever a table goes. It carries its target, its orders and its `credit`."""
+    """Load a built-in table, which can be passed wherever a table is expected.
+
+    It carries its target, the order of its classes and levels, and its `credit`.
+    """
     if not isinstance(name, str) or name not in _TABLES:
-        raise Error(f"There is no built-in table {quoted(name)}. {suggestion(name, _TABLES)}")
+        raise Error(tr("There is no built-in table {name}. {hint}", name=quoted(name), hint=suggestion(name, _TABLES)))
     return Dataset(name=name, path=Path(__file__).with_name(f"{name}.csv"), **_TABLES[name])

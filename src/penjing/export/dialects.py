@@ -1,4 +1,4 @@
-"""The smallest pieces of SQL: names, literals, and a column's value. All that differs between engines is here."""
+"""The syntax that differs between SQL engines: identifiers, literals, casts and shared subexpressions."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,94 +8,105 @@ from typing import Any
 
 from sqlglot import exp
 from sqlglot.dialects import DIALECT_MODULE_NAMES
-from sqlglot.dialects.dialect import Dialect as Glot
+from sqlglot.dialects.dialect import Dialect as SqlglotDialect
 
+from penjing.column import Label, text_of
 from penjing.errors import Error, quoted, suggestion
-from penjing.export.inputs import Holds
-from penjing.tree.schema import Label, text_of
+from penjing.export.inputs import ValueType
+from penjing.messages import tr
 
 # SQLGlot also reads three languages that are not SQL.
 DIALECTS = sorted(set(DIALECT_MODULE_NAMES) - {"dax", "prql", "tableau"})
 _LIKE_POSTGRES = {"duckdb", "materialize", "postgres", "redshift", "risingwave", "snowflake"}
+# In these engines NaN equals itself and is greater than every number. Elsewhere it follows IEEE 754.
 _NAN_IS_LARGEST = _LIKE_POSTGRES | {"databricks", "hive", "spark", "spark2"}
-_MOMENT_TYPES = {"date": "DATE", "datetime": "TIMESTAMP", "time": "TIME"}
+_DATE_AND_TIME_TYPES = {"date": "DATE", "datetime": "TIMESTAMP", "time": "TIME"}
 
 
-class Dialect:
-    """Any dialect, as SQLGlot writes it. The subclasses are those that the tests run."""
+class SqlDialect:
+    """A dialect as SQLGlot writes it. The subclasses adjust this for the engines that the tests run."""
 
     ignores_case_of_names = False
     lowers_only_ascii = False
-    _fence = ""
+    dynamically_typed = False  # Whether a column of any declared type can hold text.
+    _optimisation_fence = ""
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._generator = Glot.get_or_raise(name).generator()
+        self._generator = SqlglotDialect.get_or_raise(name).generator()
         self.nan_is_largest = name in _NAN_IS_LARGEST
 
     def write(self, expression: Any) -> str:
-        """A SQLGlot expression in this dialect."""
+        """Write a SQLGlot expression in this dialect."""
         return self._generator.generate(expression)
 
     def identifier(self, name: str) -> str:
-        """A quoted name."""
+        """Quote the name of a table or a column."""
         return self.write(exp.to_identifier(name, quoted=True))
 
     def text(self, text: str) -> str:
-        """A text literal."""
+        """Write a string literal."""
         return self.write(exp.Literal.string(text))
 
-    def cast(self, value: str, kind: str) -> str:
-        """A value as one of SQLGlot's types."""
-        return self.write(exp.Cast(this=exp.Var(this=value), to=exp.DataType(this=exp.DataType.Type[kind])))
+    def cast(self, value: str, sql_type: str) -> str:
+        """Cast an expression to a type, which is named as in SQLGlot."""
+        return self.write(exp.Cast(this=exp.Var(this=value), to=exp.DataType(this=exp.DataType.Type[sql_type])))
 
     def call(self, function: str, *arguments: str) -> str:
-        """One of SQLGlot's functions."""
+        """Call a function, which is named as in SQLGlot."""
         return self.write(exp.func(function, *(exp.Var(this=argument) for argument in arguments)))
 
     def number(self, value: float) -> str:
-        """A double. Without an exponent it would be a decimal, which engines round to the other side's type."""
-        if not math.isfinite(value):
-            return self.cast(self.text("NaN" if value != value else "Infinity" if value > 0 else "-Infinity"), "DOUBLE")
+        """Write a double exactly."""
+        if math.isnan(value):
+            return self.cast(self.text("NaN"), "DOUBLE")
+        if math.isinf(value):
+            return self.cast(self.text("Infinity" if value > 0 else "-Infinity"), "DOUBLE")
         return self._finite(value)
 
     def _finite(self, value: float) -> str:
+        # Without an exponent the literal would be a decimal, which engines round to the other operand's type.
         return text_of(value) + ("" if "e" in repr(value) else "e0")
 
-    def literal(self, value: Label, kind: Holds) -> str:
-        """A level, class or threshold."""
-        if kind == "text":
+    def literal(self, value: Label, value_type: ValueType) -> str:
+        """Write a level, a class or a threshold."""
+        if value_type == "text":
             return self.text(text_of(value))
         if isinstance(value, date | time):
-            return self.moment(_iso(value), kind)
+            return self._date_or_time(_iso(value), value_type)
         return self.number(value) if isinstance(value, float) else self.write(exp.convert(value))
 
-    def code(self, text: str) -> str | None:
-        """A literal that equals a column of numbers or booleans where it holds what this text spells."""
-        # Not a fraction, which DuckDB would round to compare with whole numbers.
+    def code_literal(self, text: str) -> str | None:
+        """Write a literal that matches a text level, such as `007`, in a column of numbers or booleans.
+
+        The result is None if there is no safe one.
+        """
+        # A fraction is not safe, because DuckDB would round it to compare it with integers.
         return self.text(text) if text.lstrip("-").isdigit() else None
 
-    def moment(self, iso: str, kind: Holds) -> str:
-        """A date, datetime or time."""
-        return self.cast(self.text(iso), _MOMENT_TYPES[kind])
+    def _date_or_time(self, iso: str, value_type: ValueType) -> str:
+        return self.cast(self.text(iso), _DATE_AND_TIME_TYPES[value_type])
 
-    def bound(self, value: Label, kind: Holds) -> str:
-        """A literal to compare with `value`."""
-        return self.literal(value, kind)
+    def comparand(self, value: Label, value_type: ValueType) -> str:
+        """Write a level or a threshold that is to be compared with a `column_value`."""
+        return self.literal(value, value_type)
 
-    def value(self, name: str, kind: Holds) -> str:
-        """A quoted column that is not text, ready to compare."""
-        return self.cast(name, _MOMENT_TYPES[kind]) if kind in _MOMENT_TYPES else name
+    def column_value(self, name: str, value_type: ValueType) -> str:
+        """Convert a quoted column that is not text to the type in which it is compared."""
+        return self.cast(name, _DATE_AND_TIME_TYPES[value_type]) if value_type in _DATE_AND_TIME_TYPES else name
 
     def let(self, values: Sequence[str], body: Callable[[list[str]], str]) -> str:
-        """An expression that uses some values many times, with each written and worked out once."""
+        """Bind expressions to names, so that each is written and evaluated once however often it is used.
+
+        `body` takes the names, and returns the expression that uses them.
+        """
         names = [f"penjing_{k}" for k in range(len(values))]
         columns = ",\n".join(f"{value} AS {name}" for value, name in zip(values, names, strict=True))
-        return f"(SELECT {body(names)}\nFROM (SELECT\n{columns}{self._fence}) penjing_blend)"
+        return f"(SELECT {body(names)}\nFROM (SELECT\n{columns}{self._optimisation_fence}) penjing_blend)"
 
 
 def _iso(value: date | time) -> str:
-    """A moment in UTC, with every digit."""
+    """A date or a time as ISO text with microseconds. A datetime that has a zone is converted to UTC."""
     if isinstance(value, datetime) and value.tzinfo:
         value = value.astimezone(UTC)
     if isinstance(value, datetime | time):
@@ -103,29 +114,31 @@ def _iso(value: date | time) -> str:
     return value.isoformat()
 
 
-class _Zoned(Dialect):
-    """An engine with timestamps both with and without a zone."""
+class _ZonedTimestamps(SqlDialect):
+    """An engine that has one type of timestamp with a time zone and one without."""
 
-    def bound(self, value: Label, kind: Holds) -> str:
-        # An untyped literal takes its column's type, so neither kind of column is moved by the session's zone.
-        if kind == "datetime" and isinstance(value, date):
+    def comparand(self, value: Label, value_type: ValueType) -> str:
+        # An untyped literal takes its column's type, so the session's time zone shifts neither type of column.
+        if value_type == "datetime" and isinstance(value, date):
             return self.text(_iso(value) + "+00:00")
-        return super().bound(value, kind)
+        return super().comparand(value, value_type)
 
-    def value(self, name: str, kind: Holds) -> str:
-        return name if kind == "datetime" else super().value(name, kind)
+    def column_value(self, name: str, value_type: ValueType) -> str:
+        return name if value_type == "datetime" else super().column_value(name, value_type)
 
 
-class _DuckDB(Dialect):
+class _DuckDB(SqlDialect):
     ignores_case_of_names = True
 
-    def code(self, text: str) -> str | None:
-        # Its CSV reader takes these for booleans.
-        return self.text(text) if text.lower() in ("yes", "no", "t", "f") else super().code(text)
+    def code_literal(self, text: str) -> str | None:
+        # DuckDB's CSV reader takes these for booleans.
+        return self.text(text) if text.lower() in ("yes", "no", "t", "f") else super().code_literal(text)
 
-    def value(self, name: str, kind: Holds) -> str:
-        # Whatever the column's unit or zone, this is UTC in microseconds.
-        return f"MAKE_TIMESTAMP(EPOCH_US({name}))" if kind == "datetime" else super().value(name, kind)
+    def column_value(self, name: str, value_type: ValueType) -> str:
+        if value_type == "datetime":
+            # Whatever the column's unit or zone, this is UTC in microseconds.
+            return f"MAKE_TIMESTAMP(EPOCH_US({name}))"
+        return super().column_value(name, value_type)
 
     def let(self, values: Sequence[str], body: Callable[[list[str]], str]) -> str:
         # A subquery would become a join, which loses the order of the rows.
@@ -134,21 +147,28 @@ class _DuckDB(Dialect):
         return f"LIST_TRANSFORM([[\n{listed}\n]], lambda penjing_blend: {body(names)})[1]"
 
 
-class _Postgres(_Zoned):
-    _fence = "\nOFFSET 0"  # Or the planner copies each value to each of its uses.
+class _Postgres(_ZonedTimestamps):
+    # Without this, the planner copies each value of a `let` into each of its uses.
+    _optimisation_fence = "\nOFFSET 0"
 
     def _finite(self, value: float) -> str:
         return f"{text_of(value)}::float8"
 
 
-class _Spark(_Zoned):
+class _Spark(_ZonedTimestamps):
     """Spark replaces ${name} with a setting before it parses a query, even between quotes."""
 
     ignores_case_of_names = True
 
     def identifier(self, name: str) -> str:
         if "${" in name:
-            raise Error(f"Spark would take part of the name {quoted(name)} for a variable. Rename it, without '${{'.")
+            raise Error(
+                tr(
+                    "Spark would take part of the name {name} for a variable. Rename it, without {prefix}.",
+                    name=quoted(name),
+                    prefix=quoted("${"),
+                )
+            )
         return super().identifier(name)
 
     def text(self, text: str) -> str:
@@ -160,14 +180,15 @@ class _Spark(_Zoned):
         return f"TRANSFORM(ARRAY(ARRAY(\n{listed}\n)), penjing_blend -> {body(names)})[0]"
 
 
-class _SQLite(Dialect):
-    """SQLite has no NaN, and keeps dates and times as ISO text."""
+class _SQLite(SqlDialect):
+    """SQLite keeps dates and times as ISO text. `sqlite_columns.py` reads its columns."""
 
     ignores_case_of_names = True
     lowers_only_ascii = True
+    dynamically_typed = True
 
     def identifier(self, name: str) -> str:
-        # In double quotes, the name of a column that is not there would be taken for text.
+        # In double quotes, the name of a column that does not exist would be taken for a string.
         return exp.to_identifier(name, quoted=True).sql("mysql")
 
     def number(self, value: float) -> str:
@@ -177,37 +198,27 @@ class _SQLite(Dialect):
         gap = Fraction(math.ulp(math.nextafter(abs(value), 0)))
         if not value or (1e-10 < abs(value) < 1e15 and abs(Fraction(repr(value)) - Fraction(value)) < gap * 49 / 100):
             return repr(value)
+        # Such a double is written as an integer times or over powers of two, which is exact.
         mantissa, exponent = math.frexp(value)
         whole, rest = divmod(abs(exponent - 53), 62)
         powers = [str(2**62)] * whole + [str(2**rest)]
         operator = " * " if exponent > 53 else " / "
         return f"({operator.join([self.cast(str(int(mantissa * 2**53)), 'DOUBLE'), *powers])})"
 
-    def code(self, text: str) -> str | None:
-        return {"false": "0", "true": "1"}.get(text.lower()) or super().code(text)
+    def code_literal(self, text: str) -> str | None:
+        return {"false": "0", "true": "1"}.get(text.lower()) or super().code_literal(text)
 
-    def moment(self, iso: str, kind: Holds) -> str:
+    def _date_or_time(self, iso: str, value_type: ValueType) -> str:
         return self.text(iso)
 
-    def value(self, name: str, kind: Holds) -> str:
-        # STRFTIME keeps only milliseconds, so it is given the minutes and the zone, and the seconds are added after.
-        if kind == "datetime":
-            minute = f"SUBSTR({name}, 1, 16) || LTRIM(SUBSTR({name}, 17), ':.0123456789')"
-            return f"STRFTIME('%Y-%m-%d %H:%M', {minute}) || PRINTF(':%09.6f', SUBSTR({name}, 18))"
-        if kind == "time":
-            return f"STRFTIME('%H:%M', SUBSTR({name}, 1, 5)) || PRINTF(':%09.6f', SUBSTR({name}, 7))"
-        if kind == "date":
-            return f"DATE(SUBSTR({name}, 1, 10))"
-        # An imported CSV file has numbers as text, and blanks as ''.
-        return f"NULLIF({name}, '')" if kind == "boolean" else self.cast(f"NULLIF({name}, '')", "DOUBLE")
+
+_TESTED_DIALECTS = {"duckdb": _DuckDB, "postgres": _Postgres, "spark": _Spark, "sqlite": _SQLite}
 
 
-_TESTED = {"duckdb": _DuckDB, "postgres": _Postgres, "spark": _Spark, "sqlite": _SQLite}
-
-
-def dialect_named(name: object) -> Dialect:
-    """The dialect that SQLGlot calls so."""
+def dialect_named(name: object) -> SqlDialect:
+    """Look up a dialect by its name in SQLGlot, in any case."""
     lowered = str(name).lower().replace("postgresql", "postgres")
     if lowered not in DIALECTS:
-        raise Error(f"There is no SQL dialect {quoted(name)}. {suggestion(name, dict.fromkeys([*_TESTED, *DIALECTS]))}")
-    return _TESTED.get("spark" if lowered == "databricks" else lowered, Dialect)(lowered)
+        hint = suggestion(name, dict.fromkeys([*_TESTED_DIALECTS, *DIALECTS]))
+        raise Error(tr("There is no SQL dialect {name}. {hint}", name=quoted(name), hint=hint))
+    return _TESTED_DIALECTS.get("spark" if lowered == "databricks" else lowered, SqlDialect)(lowered)

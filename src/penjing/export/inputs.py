@@ -1,22 +1,23 @@
-"""What `predict` does to a cell before any condition sees it, which every format must do too."""
+"""The columns that an export takes: the type of each, the rules for reading it, and what a format must refuse."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property
 from itertools import chain, count
 from typing import Literal
 
+from penjing.column import Column, Label, encode_moment, text_of
 from penjing.errors import Error, quoted
-from penjing.tables.cells import EXACT_INTEGERS, MARKERS, Blanks
-from penjing.tables.levels import Matcher
-from penjing.tree.schema import Column, Label, Schema, encode_moment, text_of
+from penjing.messages import tr
+from penjing.tables.cell_rules import CellRules, cell_rules
+from penjing.tables.parsers import EXACT_INTEGERS
+from penjing.tree.schema import Schema
 from penjing.tree.tree import Tree
 
-Holds = Literal["text", "number", "boolean", "date", "datetime", "time"]
+ValueType = Literal["text", "number", "boolean", "date", "datetime", "time"]
 
-_HOLDS: dict[type, Holds] = {
+_LEVEL_TYPES: dict[type, ValueType] = {
     bool: "boolean",
     int: "number",
     float: "number",
@@ -25,8 +26,8 @@ _HOLDS: dict[type, Holds] = {
     time: "time",
 }
 
-# What the formats that take only text and doubles expect.
-UNITS: dict[Holds, str] = {
+# ONNX and PMML take only text and doubles. These descriptions go into their files, to say what each input holds.
+UNITS: dict[ValueType, str] = {
     "text": "text",
     "number": "a number",
     "boolean": "1 for true and 0 for false",
@@ -36,113 +37,126 @@ UNITS: dict[Holds, str] = {
 }
 
 
-def holds(column: Column) -> Holds:
-    """The type of a column's values. A category has that of its levels, and is text if they differ."""
+def value_type_of(column: Column) -> ValueType:
+    """The type of a column's values. A category has the type of its levels, or is text if their types differ."""
     if column.kind != "category":
         return column.kind
-    kinds = {_HOLDS.get(type(level), "text") for level in column.levels}
-    return kinds.pop() if len(kinds) == 1 else "text"
+    types = {_LEVEL_TYPES.get(type(level), "text") for level in column.levels}
+    return types.pop() if len(types) == 1 else "text"
 
 
-def encoded(value: Label, kind: Holds) -> float:
-    """A value that is not text as a float: days since 1970 for a date, and microseconds for a datetime or time."""
-    return encode_moment(value, kind) if isinstance(value, date | time) else float(value)
+def as_double(value: Label, value_type: ValueType) -> float:
+    """Convert a value that is not text to a float in its type's `UNITS`."""
+    return encode_moment(value, value_type) if isinstance(value, date | time) else float(value)
 
 
 @dataclass(frozen=True)
-class Input:
-    """One column as a format receives it.
-
-    Text is stripped unless it is one of `padded`, is missing if it is then one of `blank_texts`, and is compared in
-    lower case if `folded`. A number is missing if it is NaN or one of `blank_numbers`.
-    """
+class InputColumn:
+    """One feature column as an export receives it, with the parts of its `CellRules` in the form that formats need."""
 
     column: Column
     schema: Schema
 
     @cached_property
-    def holds(self) -> Holds:
-        """The type of its values."""
-        return holds(self.column)
+    def value_type(self) -> ValueType:
+        """The type of the column's values."""
+        return value_type_of(self.column)
 
     @cached_property
-    def texts(self) -> list[str]:
-        """Its levels as text."""
-        return [text_of(level) for level in self.column.levels]
+    def rules(self) -> CellRules:
+        """The rules by which `predict` reads the column's cells."""
+        return cell_rules(self.schema, self.column)
 
     @cached_property
-    def padded(self) -> list[str]:
-        """The levels that stripping would change."""
-        return [text for text in self.texts if text != text.strip()]
-
-    @cached_property
-    def blank_texts(self) -> list[str]:
-        """The texts that mean no value."""
-        return sorted({*MARKERS, *self.schema.missing_values} - set(self.texts))
-
-    @cached_property
-    def blank_numbers(self) -> list[float]:
-        """The numbers that mean no value."""
-        return Blanks(self.schema.missing_values).numbers if self.holds == "number" else []
+    def missing_texts(self) -> list[str]:
+        """The texts that are missing once they are trimmed, in a fixed order."""
+        return sorted(self.rules.missing_texts)
 
     @property
-    def folded(self) -> bool:
-        """Whether case is ignored."""
-        return self.schema.ignore_case and self.holds == "text"
+    def missing_numbers(self) -> tuple[float, ...]:
+        """The numbers that are missing, for a format in which only a column of numbers can hold one."""
+        return self.rules.missing_numbers if self.value_type == "number" else ()
 
     @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(self.column.levels, self.schema.ignore_case)
+    def whitespace_padded_levels(self) -> list[str]:
+        """The levels that must be matched before trimming, in a format that trims only white space."""
+        return [text for text in self.rules.padded_levels if text != text.strip()]
+
+    @property
+    def ignores_case(self) -> bool:
+        """Whether cells are compared with the levels in lower case."""
+        return self.rules.ignore_case and self.value_type == "text"
 
     def spellings(self, level: Label) -> list[str]:
-        """The texts that stand for a level of a text column, once it is read. `predict`'s own matcher decides."""
-        text, code = text_of(level), self._matcher.code
-        likely = text, text.lower(), text.title(), text.upper(), f"{text}.0"
-        return list(dict.fromkeys(t.lower() if self.folded else t for t in likely if code(t) == code(text)))
+        """The trimmed texts that match a level of a text column, in lower case if case is ignored.
 
-    def check_levels_fit_doubles(self, where: str) -> None:
-        """Refuse whole-number levels that a format which takes them as doubles would confuse."""
+        These are the likely variants of the level that `predict`'s own matcher accepts, such as `true` for `TRUE`.
+        """
+        text, code_of = text_of(level), self.rules.matcher.code
+        variants = text, text.lower(), text.title(), text.upper(), f"{text}.0"
+        matching = (variant for variant in variants if code_of(variant) == code_of(text))
+        return list(dict.fromkeys(map(str.lower, matching) if self.ignores_case else matching))
+
+    def check_levels_fit_doubles(self, format_name: str) -> None:
+        """Refuse integer levels that are too large for a double to tell from their neighbours."""
         for level in self.column.levels:
             if isinstance(level, int) and abs(level) >= EXACT_INTEGERS:
                 raise Error(
-                    f"{where} takes {quoted(self.column.name)} as doubles, which cannot tell its level {quoted(level)} "
-                    "from the next whole number. Make the column text, and fit again."
+                    tr(
+                        "{format} takes {column} as doubles, which cannot tell its level {level} from the next whole "
+                        "number. Make the column text, and fit again.",
+                        format=format_name,
+                        column=quoted(self.column.name),
+                        level=quoted(level),
+                    )
                 )
 
-    def check_lower_case_suffices(self, where: str, ascii_only: bool = False) -> None:
-        """Refuse levels whose case a format that can only lower it would not ignore as `predict` does."""
+    def check_lower_case_suffices(self, format_name: str, *, ascii_only: bool = False) -> None:
+        """Refuse levels for which lower case, which is all that a format has, differs from `predict`'s case folding."""
+        if not self.ignores_case:
+            return
         seen: set[str] = set()
-        for text in self.texts if self.folded else ():
+        for text in self.rules.level_texts:
             lowered = text.upper().encode().lower().decode() if ascii_only else text.upper().lower()
             if lowered in seen or not lowered == text.lower() == text.casefold():
                 raise Error(
-                    f"{where} cannot ignore the case of the level {quoted(text)} of {quoted(self.column.name)} as "
-                    "`predict` does. Give the column one case, and fit without `ignore_case`."
+                    tr(
+                        "{format} cannot ignore the case of the level {level} of {column} as `predict` does. "
+                        "Give the column one case, and fit without {option.ignore_case}.",
+                        format=format_name,
+                        level=quoted(text),
+                        column=quoted(self.column.name),
+                    )
                 )
             seen.add(lowered)
 
 
-def inputs_of(schema: Schema, positions: Iterable[int]) -> dict[str, Input]:
-    """Some of the columns, by name."""
-    return {schema.columns[j].name: Input(schema.columns[j], schema) for j in positions}
+def used_inputs(tree: Tree) -> dict[str, InputColumn]:
+    """The columns that the tree's splits and surrogates test, by name."""
+    columns = (tree.schema.columns[position] for position in tree.used_columns)
+    return {column.name: InputColumn(column, tree.schema) for column in columns}
 
 
-def check_texts(tree: Tree, forbidden: re.Pattern[str], where: str) -> None:
-    """Refuse a name, level or class with a character that a format cannot hold."""
+def check_characters(tree: Tree, forbidden: re.Pattern[str], format_name: str) -> None:
+    """Refuse a name, level, class or missing value that has a character which the format cannot hold."""
     schema = tree.schema
-    levels = (
-        level for column in (schema.target, *(schema.columns[j] for j in tree.used_columns)) for level in column.levels
-    )
-    for text in chain(schema.inputs, [schema.target.name], schema.missing_values, map(text_of, levels)):
+    columns = [schema.target, *(schema.columns[position] for position in tree.used_columns)]
+    levels = (text_of(level) for column in columns for level in column.levels)
+    for text in chain(schema.inputs, [schema.target.name], schema.missing_values, levels):
         if found := forbidden.search(text):
             raise Error(
-                f"{where} cannot hold the character {quoted(found[0])} in {quoted(text)}. Take it out and fit again, "
-                "or export to Python."
+                tr(
+                    "{format} cannot hold the character {character} in {text}. Take it out and fit again, or export "
+                    "to Python.",
+                    format=format_name,
+                    character=quoted(found[0]),
+                    text=quoted(text),
+                )
             )
 
 
 def unused_name(wanted: str, schema: Schema) -> str:
-    """A name for an output, numbered if the training table has a column of that name."""
+    """A name for an output. It gets a number if the training table has a column of that name, in any case."""
     taken = {name.casefold() for name in (*schema.inputs, schema.target.name)}
-    numbered = (f"{wanted}_{k}" for k in count(2))
+    numbered = (f"{wanted}_{number}" for number in count(2))
     return next(name for name in chain([wanted], numbered) if name.casefold() not in taken)

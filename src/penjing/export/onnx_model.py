@@ -1,186 +1,156 @@
-"""A tree as an ONNX model: a loop that takes all rows through the table of jumps together.
+"""Write a tree as an ONNX model.
 
-ONNX's own tree operators have no surrogates and no fractional rows.
+ONNX's own tree operators have no surrogates and no fractional rows, so the model is a loop over a jump table.
 """
 
 import json
-import math
 import re
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from penjing.arrays import Floats
 from penjing.errors import Error
-from penjing.export.inputs import UNITS, Input, check_texts, encoded, holds, inputs_of, unused_name
-from penjing.export.jumps import Jumps
-from penjing.export.onnx_graph import BOOL, DOUBLE, INT64, STRING, Graph, Port, fresh_names, serialised, texts
-from penjing.export.outline import Contest
-from penjing.kernels.records import TOLERANCE, UNSEEN
-from penjing.tree.schema import Column, text_of
+from penjing.export.inputs import UNITS, check_characters, unused_name, used_inputs, value_type_of
+from penjing.export.jump_table import JumpTable
+from penjing.export.onnx_graph import (
+    DOUBLE,
+    INT64,
+    STRING,
+    OnnxGraph,
+    TensorSpec,
+    element_type_of,
+    fresh_names,
+    serialised,
+)
+from penjing.export.onnx_inputs import encode_input
+from penjing.export.onnx_routing import VisitTensors, route_rows
+from penjing.export.task_export import ClassRule, task_export_for
+from penjing.kernels.records import TOLERANCE
+from penjing.messages import tr
 from penjing.tree.tree import Tree
 
-ROWS = "rows"
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+ROWS = "rows"  # The symbol for the number of rows in a tensor's shape.
+_OUTPUT_NAMES = ("prediction", "leaf", "probabilities")
+_FORBIDDEN_CHARACTERS = re.compile("[\ud800-\udfff]")
 
 
-def _stripped(g: Graph, cells: str) -> str:
-    # A split into at most one piece strips spaces. With the extra cell there is a piece even if all rows are blank.
-    pieces, _ = g.add(
-        "StringSplit", [g("Concat", texts("x"), cells, axis=0)], [next(g.names), next(g.names)], maxsplit=0
-    )
-    return g("Slice", g("Reshape", pieces, [-1]), [1], [np.iinfo(np.int64).max])
+def _scaled(op: OnnxGraph, values: str, factor: float) -> str:
+    """Multiply a tensor by a factor that is very close to 1."""
+    # onnxruntime optimises away a multiplication by a factor that would be 1 as a float32.
+    return op("Add", values, op("Mul", values, factor - 1))
 
 
-def _text_codes(g: Graph, source: Input) -> tuple[str, str]:
-    """Each cell's code, and whether it is missing."""
-    cells = _stripped(g, source.column.name)
-    if source.padded:
-        cells = g("Where", g.among(source.column.name, texts(source.padded)), source.column.name, cells)
-    source.check_lower_case_suffices("ONNX")
-    known = {text: code for code, level in enumerate(source.column.levels) for text in source.spellings(level)}
-    codes = g.look_up(cells, texts(known), list(known.values()), UNSEEN)
-    for code, text in enumerate(source.texts if source.folded else ()):
-        pattern = "(?i)" + "".join(f"\\x{{{ord(char):x}}}" for char in text)
-        codes = g("Where", g("RegexFullMatch", cells, pattern=pattern), code, codes)
-    return codes, g.among(cells, texts(source.blank_texts))
+class FractionalRows:
+    """Combines the visits of rows that may be fractional into the tensors of their heaviest `leaves` and `outputs`."""
+
+    def __init__(self, op: OnnxGraph, tree: Tree, visits: VisitTensors, shape: str) -> None:
+        self._op, self._tree, self._visits, self._shape = op, tree, visits, shape
+        self._largest_weights = op(
+            "ScatterElements", op("Expand", 0.0, shape), visits.rows, visits.weights, reduction="max"
+        )
+        self.leaves = self._heaviest_leaves()
+        self.outputs = self._weighted_sums(tree.outputs)
+
+    def _heaviest_leaves(self) -> str:
+        """The position of each row's heaviest leaf. A tie goes to the leaf that prints first."""
+        op, n_nodes = self._op, len(self._tree)
+        rows, leaves, weights = self._visits
+        thresholds = _scaled(op, op("Gather", self._largest_weights, rows), 1 - TOLERANCE)
+        is_heaviest = op("GreaterOrEqual", weights, thresholds)
+        preorder = np.array(list(self._tree.preorder()))
+        ranks = op("Where", is_heaviest, op("Gather", preorder.argsort(), leaves), n_nodes)
+        first_ranks = op("ScatterElements", op("Expand", n_nodes, self._shape), rows, ranks, reduction="min")
+        return op("Gather", preorder, first_ranks)
+
+    def _weighted_sums(self, values: Floats) -> str:
+        """For each row, the sum over its leaves of their rows of `values` times its weight there."""
+        op, width = self._op, values.shape[1]
+        rows, leaves, weights = self._visits
+        terms = op("Mul", op("Gather", values, leaves), op("Unsqueeze", weights, [1]))
+        zeros = op("Expand", 0.0, op("Concat", self._shape, [width], axis=0))
+        indices = op("Expand", op("Unsqueeze", rows, [1]), [1, width])
+        return op("ScatterElements", zeros, indices, terms, reduction="add")
+
+    def predicted_number(self) -> str:
+        """The tensor of each row's weighted mean."""
+        return self._op("Reshape", self.outputs, [-1])
+
+    def predicted_class(self, rule: ClassRule) -> str:
+        """The tensor of the position of each row's class. A row that reaches only one leaf takes that leaf's class."""
+        op, tree, n_classes = self._op, self._tree, self._tree.task.n_classes
+        scores = self.outputs if rule.scores is tree.outputs else self._weighted_sums(rule.scores)
+        thresholds = op("Sub", _scaled(op, op("ReduceMax", scores, [1]), rule.factor), rule.slack)
+        candidates = op("Where", op("GreaterOrEqual", scores, thresholds), np.arange(n_classes), n_classes)
+        winners = op("ReduceMin", candidates, [1], keepdims=0)
+        is_whole = op("Equal", self._largest_weights, 1.0)
+        return op("Where", is_whole, op("Gather", tree.predictions, self.leaves), winners)
 
 
-def _encoded(g: Graph, source: Input) -> str:
-    """A column as `predict` encodes it: NaN for no value, and a category's code."""
-    values = source.column.name
-    if source.holds == "text":
-        codes, missing = _text_codes(g, source)
-    else:
-        for number in source.blank_numbers:
-            values = g("Where", g("Equal", values, number), math.nan, values)
-        if source.column.kind != "category":
-            return values
-        source.check_levels_fit_doubles("ONNX")
-        levels = [encoded(level, source.holds) for level in source.column.levels]
-        codes, missing = g.look_up(values, np.array(levels), range(len(levels)), UNSEEN), g("IsNaN", values)
-    return g("Where", missing, math.nan, g("Cast", codes, to=DOUBLE))
+class OnnxModel:
+    """Builds one tree's graph. The tree's `TaskExport` chooses its outputs."""
 
+    def __init__(self, tree: Tree) -> None:
+        schema, table = tree.schema, JumpTable(tree)
+        self._tree, self._task_export = tree, task_export_for(tree)
+        self._output_names = {name: unused_name(name, schema) for name in _OUTPUT_NAMES}
+        self._op = op = OnnxGraph(fresh_names([*schema.inputs, *self._output_names.values()]))
+        shape = op("Shape", schema.columns[0].name)
+        visits = route_rows(op, table, [encode_input(op, source) for source in used_inputs(tree).values()], shape)
+        if table.fractional:
+            rows = FractionalRows(op, tree, visits, shape)
+            leaves, self._outputs = rows.leaves, rows.outputs
+            self._predictions = self._task_export.onnx_fractional_prediction(rows)
+        else:
+            # Each row has one visit, and the visits are still in the order of the rows.
+            leaves = visits.positions
+            self._predictions = op("Gather", tree.predictions, leaves)
+            self._outputs = op("Gather", tree.outputs, leaves)
+        self._leaf_ids = TensorSpec(op("Gather", tree.ids, leaves), INT64, [ROWS])
 
-def _one_jump(g: Graph, jumps: Jumps, matrix: str, width: int, state: list[str]) -> tuple[str, list[str]]:
-    """Move each visit on. Gives whether any moved, and their new rows, places and weights."""
-    rows, places, weights = state
+    def number_outputs(self) -> dict[str, TensorSpec]:
+        """The outputs of a model that predicts a number."""
+        return {"prediction": TensorSpec(self._predictions, DOUBLE, [ROWS]), "leaf": self._leaf_ids}
 
-    def here(field: str) -> str:
-        return g("Gather", [getattr(jump, field) for jump in jumps.table], places)
+    def class_outputs(self, classes: NDArray[Any]) -> dict[str, TensorSpec]:
+        """The outputs of a model that predicts one of these classes."""
+        return {
+            "prediction": TensorSpec(self._op("Gather", classes, self._predictions), element_type_of(classes), [ROWS]),
+            "leaf": self._leaf_ids,
+            "probabilities": TensorSpec(self._outputs, DOUBLE, [ROWS, len(classes)]),
+        }
 
-    values, yes = g("Gather", matrix, g("Add", g("Mul", rows, width), here("column"))), here("yes")
-    inside = g("And", g("GreaterOrEqual", values, here("low")), g("LessOrEqual", values, here("high")))
-    onward = g("Where", inside, yes, here("no"))
-    if listed := [(place, *pair) for place, jump in enumerate(jumps.table) for pair in jump.by_level.items()]:
-        at, codes, targets = np.array(listed).T
-        none = int(codes.max()) + 1
-        is_code = g("And", g("GreaterOrEqual", values, 0.0), g("Less", values, float(none)))
-        keys = g("Add", g("Mul", places, none + 1), g("Cast", g("Where", is_code, values, float(none)), to=INT64))
-        found = g.look_up(keys, at * (none + 1) + codes, targets, -1)
-        onward = g("Where", g("Less", found, 0), onward, found)
-    moved = g("Greater", g("Size", g("NonZero", g("Sub", onward, places))), 0)
-    if not jumps.fractional:
-        return moved, [g("Identity", rows), onward, g("Identity", weights)]
-    shed = here("shed")
-    sheds = g("Greater", shed, 0.0)
-    pairs = (rows, rows), (onward, yes), (g("Mul", weights, here("kept")), g("Mul", weights, shed))
-    return moved, [g("Concat", own, g("Compress", copies, sheds, axis=0), axis=0) for own, copies in pairs]
+    def _metadata(self) -> dict[str, str]:
+        tree, schema = self._tree, self._tree.schema
+        metadata = {
+            "missing_text": "the empty string; never None, which onnxruntime turns into the word 'None'",
+            "missing_number": "NaN",
+            "inputs": json.dumps({column.name: UNITS[value_type_of(column)] for column in schema.columns}),
+            "target": schema.target.name,
+            **self._task_export.onnx_metadata(),
+        }
+        if tree.forced.any():
+            metadata["splits_chosen_by_a_person"] = json.dumps(tree.ids[tree.forced].tolist())
+        return metadata
 
-
-def _visits(g: Graph, jumps: Jumps, columns: list[str], shape: str) -> list[str]:
-    """The (row, leaf, weight) of every visit to a leaf."""
-    rows = g("Range", 0, g("Squeeze", shape), 1)
-    state = [rows, g("Expand", jumps.start, shape), g("Expand", 1.0, shape)]
-    if columns:
-        matrix = g("Reshape", g("Concat", *(g("Unsqueeze", column, [1]) for column in columns), axis=1), [-1])
-        body = Graph(g.names)
-        turn, going, *before = (next(g.names) for _ in range(5))
-        moved, after = _one_jump(body, jumps, matrix, len(columns), before)
-
-        def ports(flag: str, names: list[str]) -> list[Port]:
-            return [(flag, BOOL, []), (names[0], INT64, [None]), (names[1], INT64, [None]), (names[2], DOUBLE, [None])]
-
-        loop = body.finished("one jump", [(turn, INT64, []), *ports(going, before)], ports(moved, after))
-        state = g.add("Loop", [len(jumps.table), True, *state], [next(g.names) for _ in state], body=loop)
-    return [state[0], g("Gather", [jump.leaf for jump in jumps.table], state[1]), state[2]]
-
-
-def _whole_answers(g: Graph, tree: Tree, visits: list[str], shape: str) -> list[str]:
-    """Each row's answer, leaf and outputs, when it makes one visit."""
-    leaves = visits[1]
-    return [g("Gather", tree.answers, leaves), leaves, g("Gather", tree.outputs, leaves)]
-
-
-def _nearly(g: Graph, values: str, factor: float) -> str:
-    # onnxruntime drops a multiplication by a factor that would be 1 as a float32.
-    return g("Add", values, g("Mul", values, factor - 1))
-
-
-def _fractional_answers(g: Graph, tree: Tree, visits: list[str], shape: str) -> list[str]:
-    """Each row's answer, heaviest leaf and outputs, from its visits."""
-    rows, leaves, weights = visits
-
-    def blend(values: Any) -> str:
-        terms = g("Mul", g("Gather", values, leaves), g("Unsqueeze", weights, [1]))
-        zeros = g("Expand", 0.0, g("Concat", shape, [values.shape[1]], axis=0))
-        places = g("Expand", g("Unsqueeze", rows, [1]), [1, values.shape[1]])
-        return g("ScatterElements", zeros, places, terms, reduction="add")
-
-    most = g("ScatterElements", g("Expand", 0.0, shape), rows, weights, reduction="max")
-    heavy = g("GreaterOrEqual", weights, _nearly(g, g("Gather", most, rows), 1 - TOLERANCE))
-    printed = np.array(list(tree.preorder()))
-    ranks = g("Where", heavy, g("Gather", printed.argsort(), leaves), len(tree))
-    leaf = g("Gather", printed, g("ScatterElements", g("Expand", len(tree), shape), rows, ranks, reduction="min"))
-    outputs = blend(tree.outputs)
-    if tree.schema.regression:
-        return [g("Reshape", outputs, [-1]), leaf, outputs]
-    contest = Contest.of(tree)
-    scores = outputs if contest.scores is tree.outputs else blend(contest.scores)
-    bar = g("Sub", _nearly(g, g("ReduceMax", scores, [1]), contest.factor), contest.slack)
-    places = g("Where", g("GreaterOrEqual", scores, bar), np.arange(len(tree.schema.classes)), len(tree.schema.classes))
-    winner = g("ReduceMin", places, [1], keepdims=0)
-    return [g("Where", g("Equal", most, 1.0), g("Gather", tree.answers, leaf), winner), leaf, outputs]
-
-
-def _classes(target: Column, native: Any) -> tuple[Any, int]:
-    """The classes as an array, and its ONNX type. What ONNX has no type for is text."""
-    kind = {"b": BOOL, "i": INT64, "f": DOUBLE}.get(native.dtype.kind)
-    return (native, kind) if kind else (texts(map(text_of, target.levels)), STRING)
-
-
-def _metadata(tree: Tree) -> dict[str, str]:
-    schema = tree.schema
-    metadata = {
-        "missing_text": "the empty string; never None, which onnxruntime turns into the word 'None'",
-        "missing_number": "NaN",
-        "inputs": json.dumps({column.name: UNITS[holds(column)] for column in schema.columns}),
-        "target": schema.target.name,
-    }
-    if not schema.regression:
-        metadata["classes"] = json.dumps(list(map(text_of, schema.target.levels)))
-    if tree.forced.any():
-        metadata["splits_chosen_by_a_person"] = json.dumps(tree.ids[tree.forced].tolist())
-    return metadata
+    def to_bytes(self) -> bytes:
+        """Name the outputs, and return the model's file."""
+        inputs = [
+            TensorSpec(column.name, STRING if value_type_of(column) == "text" else DOUBLE, [ROWS])
+            for column in self._tree.schema.columns
+        ]
+        outputs = []
+        for wanted, tensor in self._task_export.onnx_outputs(self).items():
+            name = self._output_names[wanted]
+            self._op.add("Identity", [tensor.name], [name])
+            outputs.append(tensor._replace(name=name))
+        return serialised(self._op.build("decision tree", inputs, outputs), self._metadata())
 
 
 def to_onnx(tree: Tree) -> bytes:
-    """The model's file. Its outputs are the prediction, the leaf's id and, for classes, the probabilities."""
-    schema, jumps = tree.schema, Jumps(tree)
-    check_texts(tree, _HALF_CHARACTER, "ONNX")
-    if not all(column.name for column in schema.columns):
-        raise Error("A column has an empty name, which an ONNX input cannot. Name it, and fit again.")
-    inputs: list[Port] = [(c.name, STRING if holds(c) == "text" else DOUBLE, [ROWS]) for c in schema.columns]
-    names = [unused_name(name, schema) for name in ("prediction", "leaf", "probabilities")]
-    g = Graph(fresh_names([*schema.inputs, *names]))
-    shape = g("Shape", schema.columns[0].name)
-    visits = _visits(g, jumps, [_encoded(g, source) for source in inputs_of(schema, tree.used_columns).values()], shape)
-    answers, leaves, outputs = (_fractional_answers if jumps.fractional else _whole_answers)(g, tree, visits, shape)
-    results: list[Port] = [(answers, DOUBLE, [ROWS]), (g("Gather", tree.ids, leaves), INT64, [ROWS])]
-    if not schema.regression:
-        classes, kind = _classes(schema.target, schema.classes)
-        results = [(g("Gather", classes, answers), kind, [ROWS]), results[1], (outputs, DOUBLE, [ROWS, len(classes)])]
-    named: list[Port] = []
-    for name, (value, value_type, sizes) in zip(names, results, strict=False):
-        g.add("Identity", [value], [name])
-        named.append((name, value_type, sizes))
-    return serialised(g.finished("decision tree", inputs, named), _metadata(tree))
+    """Return a model file whose outputs are the prediction, the leaf's id and any probabilities."""
+    check_characters(tree, _FORBIDDEN_CHARACTERS, "ONNX")
+    if not all(column.name for column in tree.schema.columns):
+        raise Error(tr("A column has an empty name, which an ONNX input cannot. Name it, and fit again."))
+    return OnnxModel(tree).to_bytes()

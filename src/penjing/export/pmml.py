@@ -1,192 +1,250 @@
-"""A tree as a PMML 4.4 TreeModel, whose predicates say where missing and unseen values go.
+"""Write a tree as a PMML 4.4 TreeModel, whose predicates say where missing and unseen values go.
 
-PMML's own strategy for fractional rows, weightedConfidence, knows neither regression nor costs, and evaluators do not
-apply it below the first missing value. So derived fields work out such a row's answers.
+PMML's own strategy for fractional rows, weightedConfidence, supports neither regression nor costs, and evaluators do
+not apply it below the first missing value. Derived fields therefore compute the outputs of such rows.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from penjing.export.inputs import check_texts, unused_name
-from penjing.export.outline import Contest, Outline
-from penjing.export.pmml_terms import Terms, apply, constant, data_type, derived, element, field, of_all, opening
+from penjing.arrays import Floats
+from penjing.column import Label, text_of
+from penjing.export.blocks import CodeBlocks
+from penjing.export.inputs import check_characters, unused_name
+from penjing.export.pmml_conditions import PmmlConditions
+from penjing.export.pmml_xml import (
+    TRUE,
+    aggregate,
+    apply,
+    constant,
+    derived_field,
+    element,
+    element_lines,
+    field_ref,
+    start_tag,
+)
+from penjing.export.task_export import ClassRule, task_export_for
 from penjing.kernels.records import TOLERANCE
-from penjing.tree.loss import Floats
-from penjing.tree.schema import text_of
 from penjing.tree.tree import Tree
 
-DEEPEST_INDENT = 40
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Without a limit, the indentation of a deep chain would grow with the square of its depth.
+MAX_INDENT = 40
+_FORBIDDEN_CHARACTERS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+# The names of the derived fields for fractional rows.
+_LARGEST_WEIGHT = "largest part"
+_HEAVIEST_LEAF = "heaviest leaf"
+_WEIGHTED_MEAN = "weighted mean"
+_WINNING_SCORE = "winning score"
+_WINNING_CLASS = "winning class"
 
 
-def _within(tag: str, lines: Iterable[str], **attributes: object) -> list[str]:
-    return [opening(tag, **attributes), *(" " + line for line in lines), f"</{tag}>"]
-
-
-def _first_to_reach(values: list[str], bar: str) -> str:
-    """The position of the first value that reaches the bar."""
+def _first_to_reach(threshold: str, values: list[str]) -> str:
+    """The expression for the position of the first value that reaches a threshold."""
     last = constant(float(len(values) - 1))
-    places = [apply("if", apply("greaterOrEqual", v, bar), constant(float(k)), last) for k, v in enumerate(values)]
-    return of_all("min", places)
+    positions = [
+        apply("if", apply("greaterOrEqual", value, threshold), constant(float(position)), last)
+        for position, value in enumerate(values)
+    ]
+    return aggregate("min", positions)
 
 
-class _Document:
+def _indent(depth: int) -> str:
+    return " " * min(depth, MAX_INDENT)
+
+
+def _end_tags(deepest: int, shallowest: int) -> Iterator[str]:
+    """Close the open nodes from one depth up to another."""
+    return (_indent(depth) + "</Node>" for depth in range(deepest, shallowest - 1, -1))
+
+
+class PmmlDocument:
+    """Writes one tree's document. The tree's `TaskExport` chooses among the public methods."""
+
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.outline, self.terms = tree, Outline(tree), Terms(tree)
-        self.leaves = [node for node in tree.preorder() if tree.is_leaf[node]]
-        target, native = tree.schema.target, tree.schema.classes
-        self.target = target.name if target.name not in self.terms.inputs else self.name(target.name)
-        # An evaluator's integers may have only 32 bits.
-        typed = native.dtype.kind in "bf" or (native.dtype.kind == "i" and abs(native).max() < 2**31)
-        self.classes: list[Any] = native.tolist() if typed else list(map(text_of, target.levels))
-        self.target_type = "double" if tree.schema.regression else data_type(self.classes[0])
-        self.optype = "continuous" if tree.schema.regression else "categorical"
+        self._tree, self._blocks, self._conditions = tree, CodeBlocks(tree), PmmlConditions(tree)
+        self._task_export = task_export_for(tree)
+        self._leaves = [node for node in tree.preorder() if tree.is_leaf[node]]
+        target = tree.schema.target
+        self._target_name = self._name(target.name) if target.name in self._conditions.inputs else target.name
+        self._target_type = self._task_export.pmml_data_type()
+        self._classes = list(map(self._target_value, target.levels))
 
-    def name(self, wanted: str) -> str:
-        return unused_name(wanted, self.tree.schema)
+    def _name(self, wanted: str) -> str:
+        return unused_name(wanted, self._tree.schema)
 
-    def reach(self, node: int) -> str:
-        return field(self.name(f"part of the row at node {self.tree.ids[node]}")) if node else constant(1.0)
+    def _target_value(self, label: Label) -> Label:
+        return text_of(label) if self._target_type == "string" else label
 
-    def blend(self, values: Floats) -> str:
-        terms = [apply("*", self.reach(leaf), constant(float(values[leaf]))) for leaf in self.leaves if values[leaf]]
-        return of_all("sum", terms)
+    # Derived fields for fractional rows.
 
-    def fractional_fields(self) -> Iterator[str]:
-        """The part of the row at each node, and what follows from those at the leaves."""
-        tree, holds = self.tree, self.terms.expression
-        for node, fork in self.outline.forks.items():
-            undecided = self.name(f"node {tree.ids[node]} is undecided")
-            if fork.fallback is None:
-                yield derived(undecided, holds(fork.undecided), "boolean")
+    def _weight_name(self, node: int) -> str:
+        return self._name(f"part of the row at node {self._tree.ids[node]}")
+
+    def _weight(self, node: int) -> str:
+        """The expression for the share of the row that reaches a node."""
+        return field_ref(self._weight_name(node)) if node else constant(1.0)
+
+    def _weighted_sum(self, values: Floats) -> str:
+        """The expression for the sum over the leaves of a per-node value times the row's weight at the leaf."""
+        terms = [apply("*", self._weight(leaf), constant(float(values[leaf]))) for leaf in self._leaves if values[leaf]]
+        return aggregate("sum", terms)
+
+    def _weight_fields(self) -> Iterator[str]:
+        """The fields for the row's weight at each node, and for the position of its heaviest leaf."""
+        tree, expression = self._tree, self._conditions.expression
+        for node, routing in self._blocks.routings.items():
+            undecided = self._name(f"node {tree.ids[node]} is undecided")
+            if routing.fallback is None:
+                yield derived_field(undecided, expression(routing.undecided), "boolean")
             for branch, child in enumerate(tree.children(node)):
-                part = constant(0.0)
-                if fork.fallback is None:
-                    part = apply(
-                        "if", field(undecided), apply("*", self.reach(node), constant(fork.shares[branch])), part
-                    )
-                part = apply("if", holds(fork.condition(branch)), self.reach(node), part)
-                yield derived(self.name(f"part of the row at node {tree.ids[child]}"), part)
-        weights, most = list(map(self.reach, self.leaves)), self.name("largest part")
-        yield derived(most, of_all("max", weights))
-        yield derived(
-            self.name("heaviest leaf"), _first_to_reach(weights, apply("*", field(most), constant(1 - TOLERANCE)))
+                otherwise = constant(0.0)
+                if routing.fallback is None:
+                    share = apply("*", self._weight(node), constant(routing.shares[branch]))
+                    otherwise = apply("if", field_ref(undecided), share, otherwise)
+                weight = apply("if", expression(routing.condition(branch)), self._weight(node), otherwise)
+                yield derived_field(self._weight_name(child), weight)
+        weights, largest = list(map(self._weight, self._leaves)), self._name(_LARGEST_WEIGHT)
+        yield derived_field(largest, aggregate("max", weights))
+        threshold = apply("*", field_ref(largest), constant(1 - TOLERANCE))
+        yield derived_field(self._name(_HEAVIEST_LEAF), _first_to_reach(threshold, weights))
+
+    def weighted_mean_field(self) -> str:
+        """The field for a fractional row's predicted number."""
+        return derived_field(self._name(_WEIGHTED_MEAN), self._weighted_sum(self._tree.predictions))
+
+    def winning_class_fields(self, rule: ClassRule) -> Iterator[str]:
+        """The fields for a fractional row's class scores, and for the position of the class that the rule picks."""
+        scores = []
+        for position, values in enumerate(rule.scores.T):
+            name = self._name(f"score of class {position}")
+            yield derived_field(name, self._weighted_sum(values))
+            scores.append(field_ref(name))
+        threshold = apply("-", apply("*", aggregate("max", scores), constant(rule.factor)), constant(rule.slack))
+        yield derived_field(self._name(_WINNING_SCORE), threshold)
+        yield derived_field(self._name(_WINNING_CLASS), _first_to_reach(field_ref(self._name(_WINNING_SCORE)), scores))
+
+    def _fractional_predicate(self, *, negated: bool = False) -> str:
+        operator = "greaterOrEqual" if negated else "lessThan"
+        return element("SimplePredicate", field=self._name(_LARGEST_WEIGHT), operator=operator, value=1)
+
+    # Output fields.
+
+    def _output_field(self, name: str, optype: str, data_type: str, *expression: str, **attributes: object) -> str:
+        return element(
+            "OutputField", *expression, name=self._name(name), optype=optype, dataType=data_type, **attributes
         )
-        if tree.schema.regression:
-            yield derived(self.name("weighted mean"), self.blend(tree.answers))
-            return
-        contest = Contest.of(tree)
-        scores = [self.name(f"score of class {k}") for k in range(len(self.classes))]
-        yield from (derived(name, self.blend(values)) for name, values in zip(scores, contest.scores.T, strict=True))
-        best = of_all("max", list(map(field, scores)))
-        yield derived(
-            self.name("winning score"), apply("-", apply("*", best, constant(contest.factor)), constant(contest.slack))
-        )
-        yield derived(
-            self.name("winning class"), _first_to_reach(list(map(field, scores)), field(self.name("winning score")))
-        )
 
-    def is_fractional(self, wanted: bool = True) -> str:
-        operator = "lessThan" if wanted else "greaterOrEqual"
-        return element("SimplePredicate", field=self.name("largest part"), operator=operator, value=1)
+    def _output_fields(self) -> Iterator[str]:
+        """The prediction, the leaf's id and each class's probability."""
+        tree, output, fractional = self._tree, self._output_field, self._blocks.fractional
+        yield output("prediction", self._task_export.pmml_optype, self._target_type, feature="predictedValue")
+        if fractional:
+            yield output("leaf", "categorical", "string", self._heaviest_leaf_id(), feature="transformedValue")
+        else:
+            yield output("leaf", "categorical", "string", feature="entityId")
+        for position, label in enumerate(tree.schema.target.levels):
+            name = f"probability_{text_of(label)}"
+            if fractional:
+                probability = self._weighted_sum(tree.outputs[:, position])
+                yield output(name, "continuous", "double", probability, feature="transformedValue")
+            else:
+                yield output(name, "continuous", "double", feature="probability", value=self._classes[position])
 
-    def outputs(self) -> Iterator[str]:
-        tree, fractional = self.tree, self.outline.fractional
+    def _heaviest_leaf_id(self) -> str:
+        """The expression that maps the heaviest leaf's position to its id."""
+        bins = []
+        for position, id_ in enumerate(self._tree.ids[self._leaves].tolist()):
+            interval = element("Interval", closure="closedOpen", leftMargin=position, rightMargin=position + 1)
+            bins.append(element("DiscretizeBin", interval, binValue=id_))
+        return element("Discretize", *bins, field=self._name(_HEAVIEST_LEAF), dataType="string")
 
-        def output(name: str, kind: str, feature: str, worked_out: str = "", **more: object) -> str:
-            how = {"feature": "transformedValue"} if worked_out else {"feature": feature, **more}
-            optype = "continuous" if kind == "double" and (name != "prediction" or not self.classes) else "categorical"
-            return element(
-                "OutputField", *filter(None, [worked_out]), name=self.name(name), optype=optype, dataType=kind, **how
-            )
+    # Nodes.
 
-        yield output("prediction", self.target_type, "predictedValue")
-        yield output("leaf", "string", "entityId", self.heaviest_leaf() if fractional else "")
-        for k, label in enumerate(tree.schema.target.levels):
-            blended = self.blend(tree.outputs[:, k]) if fractional else ""
-            yield output(f"probability_{text_of(label)}", "double", "probability", blended, value=self.classes[k])
-
-    def heaviest_leaf(self) -> str:
-        bins = (
-            element(
-                "DiscretizeBin",
-                element("Interval", closure="closedOpen", leftMargin=k, rightMargin=k + 1),
-                binValue=id_,
-            )
-            for k, id_ in enumerate(self.tree.ids[self.leaves].tolist())
-        )
-        return element("Discretize", *bins, field=self.name("heaviest leaf"), dataType="string")
-
-    def nodes(self) -> Iterator[str]:
-        tree, open_depth = self.tree, -1
-        for node in tree.preorder():
-            depth = int(tree.depths[node])
-            yield from self._closings(open_depth, depth)
+    def _node_lines(self) -> Iterator[str]:
+        """The nested Node elements, written without recursion."""
+        open_depth = -1
+        for node in self._tree.preorder():
+            depth = int(self._tree.depths[node])
+            yield from _end_tags(open_depth, depth)
             open_depth = depth
-            start, *content = self._node(node)
-            indent = " " * min(depth, DEEPEST_INDENT)
-            yield indent + start
-            yield from (f"{indent} {line}" for line in content)
-        yield from self._closings(open_depth, 0)
+            yield _indent(depth) + self._node_start_tag(node)
+            yield from (f"{_indent(depth)} {line}" for line in self._node_content(node))
+        yield from _end_tags(open_depth, 0)
 
-    @staticmethod
-    def _closings(deepest: int, shallowest: int) -> Iterator[str]:
-        return (" " * min(depth, DEEPEST_INDENT) + "</Node>" for depth in range(deepest, shallowest - 1, -1))
+    def _node_start_tag(self, node: int) -> str:
+        tree = self._tree
+        score = self._target_value(tree.schema.target.decode(tree.predictions[node]))
+        return start_tag("Node", id=int(tree.ids[node]), score=score, recordCount=float(tree.weights[node]))
 
-    def _node(self, node: int) -> Iterator[str]:
-        tree, answer = self.tree, self.tree.answers[node]
-        score = float(answer) if tree.schema.regression else self.classes[answer]
-        yield opening("Node", id=int(tree.ids[node]), score=score, recordCount=float(tree.weights[node]))
+    def _node_content(self, node: int) -> Iterator[str]:
+        """The lines of a node that come before its children."""
+        tree = self._tree
         if tree.forced[node]:
             yield element("Extension", extender="penjing", name="split chosen by", value="a person")
         if node:
-            fork, branch = self.outline.way_to(node)
-            yield self.terms.predicate(fork.condition(branch))
+            routing, branch = self._blocks.branch_to(node)
+            yield self._conditions.predicate(routing.condition(branch))
         else:
-            yield element("True")
-        for label, count, share in zip(self.classes, tree.sums[node], tree.outputs[node], strict=False):
-            yield element("ScoreDistribution", value=label, recordCount=count, probability=share)
-        if not node and self.outline.fractional:
-            # So that the model's own result, and not only its outputs, is right for a fractional row.
-            for k, label in enumerate(self.classes):
-                wins = element("SimplePredicate", field=self.name("winning class"), operator="equal", value=k)
-                both = element("CompoundPredicate", self.is_fractional(), wins, booleanOperator="and")
-                yield element("Node", both, id=f"fractional {k}", score=label)
+            yield TRUE
+        for position, label in enumerate(self._classes):
+            count, probability = tree.sums[node, position], tree.outputs[node, position]
+            yield element("ScoreDistribution", value=label, recordCount=count, probability=probability)
+        if not node and self._blocks.fractional:
+            # The root gets an extra leaf for each class, so that the model's own result is right for a fractional row.
+            for position, label in enumerate(self._classes):
+                wins = element("SimplePredicate", field=self._name(_WINNING_CLASS), operator="equal", value=position)
+                predicate = element("CompoundPredicate", self._fractional_predicate(), wins, booleanOperator="and")
+                yield element("Node", predicate, id=f"fractional {position}", score=label)
 
-    def mining_schema(self, active: Iterable[str]) -> list[str]:
-        fields = [element("MiningField", name=name, invalidValueTreatment="asIs") for name in active]
-        return _within("MiningSchema", [*fields, element("MiningField", name=self.target, usageType="target")])
+    # Models.
+
+    def _mining_schema(self, inputs: Iterable[str]) -> list[str]:
+        fields = [element("MiningField", name=name, invalidValueTreatment="asIs") for name in inputs]
+        fields.append(element("MiningField", name=self._target_name, usageType="target"))
+        return element_lines("MiningSchema", fields)
 
     def tree_model(self, head: list[str]) -> list[str]:
-        function = self.tree.schema.task
-        return _within("TreeModel", [*head, *self.nodes()], functionName=function, missingValueStrategy="none")
+        """The TreeModel element. `head` is the lines that come before its nodes."""
+        function = self._task_export.pmml_function
+        lines = [*head, *self._node_lines()]
+        return element_lines("TreeModel", lines, functionName=function, missingValueStrategy="none")
 
-    def model(self) -> list[str]:
-        fields = [*self.terms.cleaned_fields(), *(self.fractional_fields() if self.outline.fractional else ())]
-        head = [*self.mining_schema(self.terms.inputs), *_within("Output", self.outputs())]
-        head += _within("LocalTransformations", fields) if fields else []
-        if not (self.outline.fractional and self.tree.schema.regression):
-            return self.tree_model(head)
-        # A node's score is a constant, so a fractional row's number needs a model of its own beside the tree.
-        mean = self.name("weighted mean")
+    def tree_or_weighted_mean_model(self, head: list[str]) -> list[str]:
+        """A MiningModel that returns the weighted mean for a fractional row, and the tree's score for any other.
+
+        A node's score must be a constant, so the tree alone cannot return a fractional row's number.
+        """
+        mean = self._name(_WEIGHTED_MEAN)
         table = element("RegressionTable", element("NumericPredictor", name=mean, coefficient=1), intercept=0)
-        blend = _within("RegressionModel", [*self.mining_schema([mean]), table], functionName="regression")
-        whole = self.tree_model(self.mining_schema(self.terms.fields.values()))
-        segments = _within("Segment", [self.is_fractional(False), *whole], id="tree")
-        segments += _within("Segment", [self.is_fractional(), *blend], id="fractional")
-        segmentation = _within("Segmentation", segments, multipleModelMethod="sum")
-        return _within("MiningModel", head + segmentation, functionName="regression")
+        mean_model = element_lines("RegressionModel", [*self._mining_schema([mean]), table], functionName="regression")
+        tree_model = self.tree_model(self._mining_schema(self._conditions.fields.values()))
+        segments = element_lines("Segment", [self._fractional_predicate(negated=True), *tree_model], id="tree")
+        segments += element_lines("Segment", [self._fractional_predicate(), *mean_model], id="fractional")
+        segmentation = element_lines("Segmentation", segments, multipleModelMethod="sum")
+        return element_lines("MiningModel", head + segmentation, functionName="regression")
+
+    def _model(self) -> list[str]:
+        fractional = self._blocks.fractional
+        derived = list(self._conditions.cleaned_fields())
+        if fractional:
+            derived += [*self._weight_fields(), *self._task_export.pmml_fractional_fields(self)]
+        head = [*self._mining_schema(self._conditions.inputs), *element_lines("Output", self._output_fields())]
+        if derived:
+            head += element_lines("LocalTransformations", derived)
+        return self._task_export.pmml_fractional_model(self, head) if fractional else self.tree_model(head)
 
     def lines(self) -> list[str]:
-        values = (element("Value", value=label) for label in self.classes)
-        target = element("DataField", *values, name=self.target, optype=self.optype, dataType=self.target_type)
+        """The lines of the root element."""
+        values = (element("Value", value=label) for label in self._classes)
+        optype = self._task_export.pmml_optype
+        target = element("DataField", *values, name=self._target_name, optype=optype, dataType=self._target_type)
         header = element("Header", element("Application", name="penjing"))
-        body = [header, *_within("DataDictionary", [*self.terms.data_fields(), target]), *self.model()]
-        return _within("PMML", body, xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
+        body = [header, *element_lines("DataDictionary", [*self._conditions.data_fields(), target]), *self._model()]
+        return element_lines("PMML", body, xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
 
 
 def to_pmml(tree: Tree) -> str:
-    """The document's text."""
-    check_texts(tree, _NOT_XML, "XML")
-    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *_Document(tree).lines(), ""])
+    """Return the text of a PMML document whose outputs are the prediction, the leaf's id and any probabilities."""
+    check_characters(tree, _FORBIDDEN_CHARACTERS, "XML")
+    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *PmmlDocument(tree).lines(), ""])

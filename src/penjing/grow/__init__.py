@@ -1,1 +1,1 @@
-"""Recipes, the one grower, and the source that counts rows in memory."""
+"""The one grower, with split selection and the stopping rules. It sees sums and candidates, and never a row."""

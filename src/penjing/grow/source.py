@@ -1,4 +1,4 @@
-"""What training asks of whatever holds the rows. The grower sees sums and candidates, and never a row."""
+"""What training asks of an engine. `engines/memory` and `engines/sql` each implement these protocols."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,30 +6,39 @@ from typing import Any, Protocol, Self, TypeAlias
 
 from numpy.typing import NDArray
 
-from penjing.grow.recipes import Recipe
+from penjing.arrays import Floats, Indices
+from penjing.options.recipes import Recipe
 from penjing.tables.examples import Examples
-from penjing.tree.loss import Floats, Indices, Objective
+from penjing.tasks import Task
 from penjing.tree.schema import Schema
 from penjing.tree.splits import Splits
 from penjing.tree.tree import Tree
 
-# Some of the rows, as only their holder can read it: a mask in memory, a condition in SQL.
-Part: TypeAlias = Any
+# Picks some rows, in a form that only their engine reads: a mask in memory, or a condition in SQL.
+RowFilter: TypeAlias = Any
+
+# The most entries that a batch's table of candidates, or of sums, may have.
+_MAX_BATCH_ENTRIES = 1 << 20
+
+
+def max_batch_nodes(schema: Schema) -> int:
+    """How many nodes one batch may hold, so that its candidates and sums stay small."""
+    return max(1, _MAX_BATCH_ENTRIES // max(len(schema.columns), len(schema.target.levels)))
 
 
 @dataclass(frozen=True, slots=True)
-class Nodes:
-    """What is known of some nodes. `held_out` holds the sums of the validation rows, when pre-pruning."""
+class NodeStats:
+    """The statistics of some nodes. When pre-pruning, `held_out` has the sums of their validation rows."""
 
     sums: Floats
     weight: Floats
     impurity: Floats
     held_out: Floats | None
 
-    def take(self, which: Indices) -> "Nodes":
-        """Some of these nodes."""
-        held_out = None if self.held_out is None else self.held_out[which]
-        return Nodes(self.sums.take(which, axis=0), self.weight[which], self.impurity[which], held_out)
+    def take(self, nodes: Indices) -> "NodeStats":
+        """The statistics of only these nodes."""
+        held_out = None if self.held_out is None else self.held_out[nodes]
+        return NodeStats(self.sums.take(nodes, axis=0), self.weight[nodes], self.impurity[nodes], held_out)
 
 
 class Candidates(Protocol):
@@ -37,68 +46,68 @@ class Candidates(Protocol):
 
     @property
     def gain(self) -> Floats:
-        """Nodes by columns; negative where the column cannot split the node."""
+        """Nodes by columns. It is negative where the column cannot split the node."""
 
     @property
     def intrinsic_value(self) -> Floats:
         """Nodes by columns, if the criterion is the gain ratio."""
 
     def splits(self, nodes: Indices, ranking: Indices) -> Splits:
-        """For some nodes, the splits on the ranked columns: the first is chosen and the others are its rivals."""
+        """For some nodes, the splits on the ranked columns. The first is chosen and the others are its rivals."""
 
 
 class Batch(Protocol):
-    """The rows of some open nodes. A batch never changes, so it can be divided more than once."""
+    """The rows of some nodes that may yet be split. A batch never changes, so it can be partitioned many times."""
 
-    nodes: Nodes
+    nodes: NodeStats
 
     def search(self, ties: Floats) -> Candidates:
         """Find the candidates. Within a column, gains that differ by no more than the node's tie are equal."""
 
-    def divide(self, nodes: Indices, splits: Splits) -> "Division":
+    def partition(self, nodes: Indices, splits: Splits) -> "Partition":
         """Send the rows of some nodes down their splits."""
 
     def branch_sums(self, node: int, split: Splits) -> tuple[Floats, Floats]:
-        """For a trace: the sums of a node's rows that a split gives a branch, in all and by branch."""
+        """For a trace: the sums of a node's rows that a split gives a branch, in total and by branch."""
 
     def every_cut(self, node: int, column: int, tie: float) -> tuple[Floats, Floats]:
         """For a trace: the thresholds that the search tries in a numeric column at a node, and their gains."""
 
 
-class Division(Protocol):
-    """The children of some splits, with their parent's children together."""
+class Partition(Protocol):
+    """The children of some splits, with siblings adjacent."""
 
-    children: Nodes
-    splits: Splits  # Now with their surrogates, and with a branch for missing values.
+    children: NodeStats
+    splits: Splits  # These now have their surrogates, and a branch for missing values.
 
-    def open(self, children: Indices, most_nodes: int) -> Iterator[tuple[Indices, Batch]]:
-        """Hand over some children to be grown further, in batches of a size that keeps memory bounded."""
+    def open(self, children: Indices, max_nodes: int) -> Iterator[tuple[Indices, Batch]]:
+        """Hand over some children to be grown further, in batches small enough to keep memory bounded."""
 
 
 class Source(Protocol):
-    """A table to grow a tree on."""
+    """A table that is prepared for growing trees by one recipe."""
 
     schema: Schema
-    objective: Objective
+    task: Task
     lightest_row: float
 
-    def root(self) -> Division:
-        """All rows, as the one child of no split."""
+    def root(self) -> Partition:
+        """All rows, as a partition with a single child."""
 
-    def subset(self, keep: Part, /) -> "Source":
+    def subset(self, keep: RowFilter, /) -> "Source":
         """The same source with only some rows."""
 
 
-class Sample(Protocol):
-    """Rows with their targets and weights, wherever they are. This is all that training knows of a table."""
+class LabelledData(Protocol):
+    """Rows with their targets and weights, in any engine. This is all that training knows of a table."""
 
     @property
     def schema(self) -> Schema:
         """The columns. Rows to score list any new classes after the tree's own."""
 
     @property
-    def sizing_share(self) -> float | None:
-        """Where folds cost too much to be a recipe's default, the share of the rows to hold out in their place."""
+    def default_holdout(self) -> float | None:
+        """Where folds cost too much to be a recipe's default, the share of the rows to hold out instead."""
 
     @property
     def settings(self) -> Mapping[str, str | float]:
@@ -107,28 +116,28 @@ class Sample(Protocol):
     def __len__(self) -> int: ...
 
     def totals(self) -> Floats:
-        """The weight of each class; for regression, of all rows, as one number."""
+        """The weight of each of the task's strata: of each class, or of all rows as one number."""
 
-    def hold_out(self, share: float, seed: int) -> tuple[Part, Part]:
+    def hold_out(self, share: float, seed: int) -> tuple[RowFilter, RowFilter]:
         """Draw the rows to train on and the rows to hold out."""
 
-    def folds(self, cv: Any, seed: int) -> list[tuple[Part, Part]]:
+    def folds(self, cv: Any, seed: int) -> list[tuple[RowFilter, RowFilter]]:
         """Draw each fold's training rows and test rows."""
 
-    def take(self, keep: Part) -> Self:
+    def take(self, keep: RowFilter) -> Self:
         """Only some rows."""
 
     def weighted(self, factors: Floats) -> Self:
-        """The rows with a factor on each class's weights, less those that then weigh nothing."""
+        """The rows with a factor on each class's weights, without those that then weigh nothing."""
 
-    def source(self, recipe: Recipe, objective: Objective, threads: int, held_out: Self | None) -> Source:
-        """Lay the rows out for growing. The rows of `held_out` follow them down each split."""
+    def source(self, recipe: Recipe, task: Task, threads: int, held_out: Self | None) -> Source:
+        """Prepare the rows for growing. The rows of `held_out` follow them down each split."""
 
     def node_losses(self, tree: Tree) -> tuple[Floats, Floats]:
-        """Route the rows, and sum at each node what it would lose as a leaf, and the squares of those losses."""
+        """Route the rows, and sum at each node the losses that it would have as a leaf, and their squares."""
 
-    def answered(self, tree: Tree, n_jobs: int | None) -> tuple[Examples, NDArray[Any]]:
-        """Targets and weights with the tree's answers: the rows' own, or fewer that give the same accuracy or R²."""
+    def predicted(self, tree: Tree, n_jobs: int | None) -> tuple[Examples, NDArray[Any]]:
+        """Targets and weights with the tree's predictions: for every row, or for fewer that give the same score."""
 
     def in_memory(self) -> Examples:
-        """The rows themselves, for the rules that sums cannot serve."""
+        """The rows themselves, for the methods that cannot work from sums."""

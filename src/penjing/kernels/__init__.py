@@ -1,35 +1,97 @@
-"""Compiled loops over flat arrays, in Cython's pure-Python mode. The caller owns every buffer.
+"""Compiled loops over flat arrays, written in Cython's pure-Python mode.
+
+A kernel takes its inputs as a few named bundles, which `_bundles.py` defines, and writes its results to arrays that the
+caller allocates. It allocates its own scratch space and releases the GIL. Several threads can therefore run it at once,
+each on its own `Block` of nodes and columns.
 
 Glossary
 --------
 values
-    The encoded table, rows by columns: a number, or a level's code; NaN if missing, -1 for an unseen level.
+    The encoded table, rows by columns. A value is a number or a level's code. It is NaN if it is missing, and UNSEEN
+    for a level that training did not meet.
 slot
-    One row's presence at one node. A fractional row has a slot at each node that it reaches.
+    One row's presence at one node, with its weight there. A fractional row has a slot at every node that it reaches.
 span
-    A node's run of slots, as (start, stop).
-cells
-    Per column and slot, what the search reads: an entry for a sorted column, else the code plus one (0 if missing).
-    A node's cells lie together, column after column, from its span's start times the number of columns.
-entry
-    `slot << 1 | rises`, in order of value with missing values last. The slot counts from the start of the node's
-    span, and `rises` is 1 if the value is above the one before it.
+    The (start, stop) of a node's slots, which are adjacent.
+sorted column, coded column
+    A numeric column is usually sorted once, kept in order within every node, and searched by one scan. A category, or
+    a numeric column with few distinct values, is coded as small integers and searched through a histogram.
+entries
+    What the split search reads in place of the values: one integer for each column and slot. A node's entries are
+    adjacent, one column after another, and begin at its span's start times the number of columns.
+
+    In a coded column the entries are in slot order. Each is the code plus one, or 0 for a missing value.
+
+    In a sorted column they are in order of value, with missing values last. Each is `slot << 1 | rises`, where the
+    slot counts from the start of the node's span, and `rises` is 1 if the value is above the one before it. The scan
+    thus knows where it may cut without reading the table.
+histogram, bin
+    The sums of a node's slots for each code of one column. A bin holds those of one code.
+cut
+    A position between two neighbouring values. Only the cuts that are kept are given a threshold.
+candidate
+    One column's best split at one node.
+known
+    Not missing in the column at hand.
 sums
-    A node's weight per class; for regression its weight, mean, and sum of squared deviations.
+    A node's weight per class. For regression they are its weight, its mean and its sum of squared deviations.
 residual
-    A slot's weight times its target's distance from the node's mean. With two classes the target is 0 or 1.
-emphasis
-    A factor per class, from the costs, that tilts the criterion and nothing else.
+    A slot's weight times its target's deviation from the node's mean. With two classes the target is 0 or 1.
+altered priors
+    A factor on each class's weight, which makes the criterion sensitive to costs. Size limits ignore it.
+effective weight
+    A weight after those factors.
 purity
-    Minus weight times impurity, leaving out terms that cancel. A split gains its branches' purity less the node's.
+    Minus the effective weight times the impurity, without the terms that cancel between a node and its branches. A
+    split's gain is its branches' purity minus the node's. scikit-learn calls this the proxy impurity improvement.
 """
 
 from importlib.machinery import ExtensionFileLoader
 from importlib.util import find_spec
 from pkgutil import iter_modules
 
-for _module in iter_modules(__path__, f"{__name__}."):
-    _spec = find_spec(_module.name)
-    if _spec is None or not isinstance(_spec.loader, ExtensionFileLoader):
-        # Run as Python, a kernel's integers overflow silently.
-        raise ImportError(f"{_module.name} is not compiled. Install penjing with `pip install .`, or run `make setup`.")
+from penjing.kernels._bundles import (
+    CandidateTable,
+    ChildLayout,
+    NodeSplits,
+    PessimisticParams,
+    PruningState,
+    PruningTable,
+    SearchNodes,
+    SearchParams,
+    SearchTable,
+    SlotMove,
+    Slots,
+    TreeArrays,
+    Visits,
+)
+
+__all__ = [
+    "CandidateTable",
+    "ChildLayout",
+    "NodeSplits",
+    "PessimisticParams",
+    "PruningState",
+    "PruningTable",
+    "SearchNodes",
+    "SearchParams",
+    "SearchTable",
+    "SlotMove",
+    "Slots",
+    "TreeArrays",
+    "Visits",
+]
+
+
+def _require_compiled() -> None:
+    """Refuse to run a kernel as Python, where its integers would overflow silently."""
+    for module in iter_modules(__path__):
+        if module.name.startswith("_"):
+            continue
+        name = f"{__name__}.{module.name}"
+        spec = find_spec(name)
+        if spec is None or not isinstance(spec.loader, ExtensionFileLoader):
+            raise ImportError(f"{name} is not compiled. Install penjing with `pip install .`, or run `make setup`.")
+
+
+_require_compiled()

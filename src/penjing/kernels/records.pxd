@@ -4,43 +4,43 @@ from libc.math cimport log2
 
 ctypedef Py_ssize_t Index
 
-# Read-only arrays. Those that a kernel writes are spelled out in its signature.
-ctypedef const double[:, :] Values
+# Read-only arrays. Those that a kernel writes are spelled out where they are declared.
+ctypedef const double[:, :] Values  # Stored by rows or by columns.
 ctypedef const double[::1] Doubles
-ctypedef const double[:, ::1] Sums
+ctypedef const double[:, ::1] Doubles2D
 ctypedef const int[::1] Ints
-ctypedef const int[:, ::1] Levels
+ctypedef const int[:, ::1] Ints2D
+ctypedef const unsigned int[::1] UInts
 ctypedef const Py_ssize_t[::1] Indices
-ctypedef const Py_ssize_t[:, ::1] Spans
-ctypedef const unsigned int[::1] Cells
+ctypedef const Py_ssize_t[:, ::1] Indices2D
 
 cpdef enum:  # Split.kind
     NO_SPLIT
     AT_MOST      # x <= threshold
     BELOW        # x < threshold
-    UP_TO_LEVEL  # ordered levels up to the code in `threshold`, against those above
-    ONE_LEVEL    # the code in `threshold`, against all else
-    GROUPS       # levels[first:last] holds (code, branch) by rising code; other known levels take `rest`
-    EACH_LEVEL   # the code is the branch
-    PRESENCE     # any value, against none
+    UP_TO_LEVEL  # The ordered levels up to the code in `threshold`, against those above it.
+    ONE_LEVEL    # The code in `threshold`, against all others.
+    GROUPS       # levels[first:last] holds (code, branch) in order of code. Other known levels take `rest`.
+    EACH_LEVEL   # The code is the branch.
+    PRESENCE     # Any value, against a missing one.
 
-cpdef enum:  # Column.search
-    SORTED
-    FEW_VALUES
-    ORDERED
-    MULTIWAY
-    ONE_VS_REST
-    SUBSET
+cpdef enum:  # ColumnSearch.method. All but the first use a histogram.
+    SORTED       # Numbers, scanned in order.
+    FEW_VALUES   # Numbers, with one bin per distinct value.
+    ORDERED      # Ordered levels, cut like numbers.
+    MULTIWAY     # One branch per level.
+    ONE_VS_REST  # One level against the others.
+    SUBSET       # Any two groups of levels.
 
-cpdef enum:  # Rules.criterion
+cpdef enum:  # SearchParams.criterion
     GINI
     ENTROPY
     SQUARED_ERROR
-    AGREEMENT    # with another split's two sides, for surrogates
+    AGREEMENT    # For surrogates: the weight that goes the same way as in another split.
 
 cpdef enum:
-    UNSEEN = -1     # the code of a level that training did not meet
-    NO_BRANCH = -1  # as Split.missing of a fitted tree: down every branch
+    UNSEEN = -1     # The code of a level that training did not meet.
+    NO_BRANCH = -1  # As Split.missing in a fitted tree, this sends a row down every branch.
 
 cdef struct Split:
     double threshold
@@ -50,49 +50,54 @@ cdef struct Split:
     int first
     int last
     int rest
-    int missing
+    int missing          # The branch for a row that neither the split nor a surrogate can place.
     int branches
     int kind
-    short flipped  # the two branches change places
-    short learned  # `missing` was chosen on rows that had no value
+    signed char flipped  # The two branches change places.
+    signed char learned  # `missing` was chosen on rows that had no value.
+    short chosen_by      # A `ChosenBy` of tree/fit_info.py, which the kernels only copy.
 
-cdef struct Column:
-    int search
+# How one column is searched.
+cdef struct ColumnSearch:
+    int method
     int n_codes
-    int has_missing
+    int has_missing  # This and `has_ties` are set only for a sorted column.
     int has_ties
-    int whole  # thresholds must be whole numbers, as for dates
+    int integral     # Thresholds must be whole numbers, as for dates.
 
-ctypedef const Split[:, ::1] SplitRows
-ctypedef const Column[::1] Columns
+ctypedef const Split[:, ::1] Splits2D
+ctypedef const ColumnSearch[::1] ColumnSearches
 
-cdef struct Rules:
+# A field with no comment is the one of that name in `SearchRules` or `Recipe`, in options/recipes.py.
+cdef struct SearchParams:
     int criterion
-    bint learn_missing
-    bint unit_weights
-    bint plain_classes  # no emphasis
-    bint wants_ratio
+    bint learn_missing     # Missing values are tried in each branch.
+    bint unit_weights      # Every slot weighs 1, so faster scans apply.
+    bint unaltered_priors  # Every altered prior is 1.
+    bint gain_ratio        # Intrinsic values are needed.
     bint missing_in_ratio
-    bint shares_count
+    bint known_rows_only   # This is also set whenever rows are not fractional.
     bint two_branches_suffice
-    bint charge_cuts
+    bint mdl_correction
     int all_subsets_up_to
-    double min_leaf
+    double min_samples_leaf
     double slack
-    double cut_gap
-    double side_share
-    double side_cap
+    double min_value_gap
+    double min_side_share  # This is already divided by the number of classes.
+    double max_side_requirement
     double min_disagreement
 
-cdef struct Settled:
-    double gain
-    Index choice
+# The best split found so far in one column at one node.
+cdef struct BestSplit:
+    double gain   # The gain times the node's effective weight.
+    Index choice  # Which split it is, as each search numbers them. 0 means that there is none.
     int missing
-    double left
+    double left   # The weights of the two branches.
     double right
 
 
 cdef inline double tolerance() noexcept nogil:
+    # The relative difference below which two numbers are tied.
     return 1e-9
 
 
@@ -100,42 +105,52 @@ cdef inline double x_log_x(double x) noexcept nogil:
     return x * log2(x) if x > 0 else 0
 
 
-cdef inline Index cells_at(Spans spans, Index node, Index column, Index n_columns) noexcept nogil:
+cdef inline Index first_entry(Indices2D spans, Index node, Index column, Index n_columns) noexcept nogil:
+    # Where a node's entries for one column begin.
     return spans[node, 0] * n_columns + column * (spans[node, 1] - spans[node, 0])
 
 
-cdef inline double least_side(const Rules* rules, double min_leaf, double known, double weight) noexcept nogil:
-    # The known weight that a branch needs. Where fractional rows count, they make up the rest.
-    if rules.shares_count:
-        min_leaf *= known / weight
-    return min_leaf * (1 - tolerance()) - rules.slack
+cdef inline double min_branch_weight(
+    const SearchParams* params, double limit, double known, double weight
+) noexcept nogil:
+    # The known weight that a branch needs to meet a size limit, allowing for rounding. Fractional rows will be shared
+    # out in proportion to the known weight, so where they count, they make up the rest.
+    if not params.known_rows_only:
+        limit *= known / weight
+    return limit * (1 - tolerance()) - params.slack
 
 
-cdef inline double intrinsic_value(const Rules* rules, double terms, double placed, double weight) noexcept nogil:
-    # `terms` sums x log x over the weights of the branches, which hold `placed` of the node's weight.
-    if rules.missing_in_ratio:
+cdef inline double intrinsic_value(
+    const SearchParams* params, double terms, double placed, double weight
+) noexcept nogil:
+    # The entropy of the branches' weights. `terms` sums x log x over those, which add up to `placed`.
+    if params.missing_in_ratio:
         terms += x_log_x(weight - placed)
         placed = weight
     return log2(placed) - terms / placed
 
 
-cdef inline void settle(Split* split, const Rules* rules, Settled best, double weight, double mass) noexcept nogil:
-    # Fill in a two-way candidate. `mass` is the node's weight with emphasis.
-    split.gain = max(best.gain, 0.0) / mass
+cdef inline void fill_binary_split(
+    Split* split, const SearchParams* params, BestSplit best, double weight, double effective_weight
+) noexcept nogil:
+    # Fill in the fields that all two-way candidates share. The two weights are the node's.
+    split.gain = max(best.gain, 0.0) / effective_weight
     split.branches = 2
     split.missing = best.missing
     split.learned = best.missing != NO_BRANCH
-    if rules.wants_ratio:
+    if params.gain_ratio:
         split.intrinsic_value = intrinsic_value(
-            rules, x_log_x(best.left) + x_log_x(best.right), best.left + best.right, weight
+            params, x_log_x(best.left) + x_log_x(best.right), best.left + best.right, weight
         )
 
 
 cdef inline Split no_split(int column) noexcept nogil:
-    return Split(0, -1, 0, column, 0, 0, NO_BRANCH, NO_BRANCH, 0, NO_SPLIT, 0, 0)
+    # The record for a column that cannot split a node. Its gain is negative.
+    return Split(0, -1, 0, column, 0, 0, NO_BRANCH, NO_BRANCH, 0, NO_SPLIT, 0, 0, 0)
 
 
-cdef inline int branch_of(const Split* split, Levels levels, double value) noexcept nogil:
+cdef inline int branch_of(const Split* split, Ints2D levels, double value) noexcept nogil:
+    # The branch that one split gives a value, or NO_BRANCH if it cannot say.
     cdef int low, high, middle
     if value != value or split.kind == NO_SPLIT:
         return NO_BRANCH
@@ -153,6 +168,7 @@ cdef inline int branch_of(const Split* split, Levels levels, double value) noexc
         return (value > split.threshold) ^ split.flipped
     if split.kind == EACH_LEVEL:
         return <int> value
+    # GROUPS: find the code by binary search.
     low, high = split.first, split.last
     while low < high:
         middle = low + (high - low) // 2
@@ -165,8 +181,8 @@ cdef inline int branch_of(const Split* split, Levels levels, double value) noexc
     return split.rest
 
 
-cdef inline int branch_taken(SplitRows splits, Index index, Levels levels, Values values, Index row) noexcept nogil:
-    # The split decides, else its first surrogate that can, else its rule for missing values.
+cdef inline int branch_taken(Splits2D splits, Index index, Ints2D levels, Values values, Index row) noexcept nogil:
+    # The split decides if it can. Otherwise its first surrogate that can does, or else its rule for missing values.
     cdef Index rank
     cdef int branch
     for rank in range(splits.shape[1]):

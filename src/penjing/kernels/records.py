@@ -6,7 +6,7 @@ TOLERANCE = tolerance()  # noqa: F821
 SPLIT = np.dtype(
     [(name, "f8") for name in ("threshold", "gain", "intrinsic_value")]
     + [(name, "i4") for name in ("column", "first", "last", "rest", "missing", "branches", "kind")]
-    + [(name, "i2") for name in ("flipped", "learned")]
+    + [("flipped", "i1"), ("learned", "i1"), ("chosen_by", "i2")]
 )
-COLUMN = np.dtype([(name, "i4") for name in ("search", "n_codes", "has_missing", "has_ties", "whole")])
+COLUMN_SEARCH = np.dtype([(name, "i4") for name in ("method", "n_codes", "has_missing", "has_ties", "integral")])
 BLANK_SPLIT = np.array(tuple(dict(no_split(0))[name] for name in SPLIT.names), SPLIT)  # noqa: F821

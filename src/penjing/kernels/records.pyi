@@ -7,7 +7,7 @@ Array: TypeAlias = NDArray[Any]
 
 TOLERANCE: float
 SPLIT: np.dtype[Any]
-COLUMN: np.dtype[Any]
+COLUMN_SEARCH: np.dtype[Any]
 BLANK_SPLIT: Array
 NO_SPLIT: int
 AT_MOST: int

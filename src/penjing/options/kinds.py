@@ -1,16 +1,21 @@
-"""The kinds of value that options take: how each is checked, and how it is typed on a command line."""
+"""The kinds of value that options take: how each is checked, and how it is parsed from a command line."""
 
 import csv
 import json
 import math
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self, get_args
 
 import numpy as np
 
 from penjing.errors import Error, listed, quoted
+from penjing.messages import Message, Option, tr
+
+_MAX_INT64 = 2**63 - 1
+_MIN_MEMORY_BYTES = 1_000_000
 
 
 def _is_number(value: Any) -> bool:
@@ -22,62 +27,69 @@ def _is_whole(value: Any) -> bool:
 
 
 def _as_list(value: Any) -> list[Any]:
+    """A collection, or a single value, as a list of plain Python values."""
     items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
     return [item.item() if isinstance(item, np.generic) else item for item in items]
 
 
-def _number_or_text(text: str) -> int | float | str:
-    for convert in (int, float):
-        try:
-            return convert(text)
-        except ValueError:
-            continue
-    return text
-
-
 def _split_list(text: str) -> list[str]:
+    """Split at commas as CSV does, so that an item in quotes may contain one."""
     return [item for row in csv.reader(text.splitlines(keepends=True), skipinitialspace=True) for item in row]
 
 
-class Kind:
-    """A kind of value. This one takes anything."""
+class _Subject(Option):
+    """An option that opens a sentence. It needs no backticks there to be told from an English word."""
 
-    expected = "anything"
+    def __format__(self, value: str) -> str:
+        return super().__format__(value).strip("`")
+
+
+class Kind(ABC):
+    """A kind of value. `metavar` stands for it in a command's help, and `repeats` lets its flag be repeated."""
+
     metavar = "TEXT"
     repeats = False
 
+    @abstractmethod
     def accepts(self, value: Any) -> bool:
         """Whether the value is of this kind."""
-        return True
 
-    def plain(self, value: Any) -> Any:
-        """An accepted value in its one form."""
+    @abstractmethod
+    def refusal(self, name: Option, value: str) -> Message:
+        """The message for a value that is not of this kind. The value is already quoted."""
+
+    def normalise(self, value: Any) -> Any:
+        """Convert an accepted value to the form that the rest of the code expects."""
         return value
 
-    def parse(self, typed: Any) -> Any:
-        """The value that a flag's text stands for; for a flag that repeats, its list of texts."""
-        return typed
+    def parse(self, text: Any) -> Any:
+        """The value that a flag's text stands for. A flag that repeats gives a list of texts.
+
+        Text that cannot be parsed is returned as it is, for `check` to refuse.
+        """
+        return text
 
     def check(self, name: str, value: Any) -> Any:
-        """The value in its one form, or an error that says what was expected."""
+        """Return the normalised value, or raise an error that says what the option takes."""
         if not self.accepts(value):
-            raise Error(f"{name} must be {self.expected}, not {quoted(value)}.")
-        return self.plain(value)
+            raise Error(self.refusal(_Subject(name), quoted(value)))
+        return self.normalise(value)
 
 
-class Text(Kind):
-    """A name."""
+class Name(Kind):
+    """Any text."""
 
-    expected, metavar = "a name", "NAME"
+    metavar = "NAME"
 
     def accepts(self, value: Any) -> bool:
         return isinstance(value, str)
 
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be a name, not {value}.", name=name, value=value)
 
-class Encoding(Text):
+
+class Encoding(Name):
     """A text encoding that Python knows."""
-
-    expected = "a text encoding such as 'utf-8', 'gb18030' or 'cp1252'"
 
     def accepts(self, value: Any) -> bool:
         try:
@@ -85,16 +97,26 @@ class Encoding(Text):
         except (LookupError, TypeError, ValueError):
             return False
 
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr(
+            "{name} must be a text encoding such as 'utf-8', 'gb18030' or 'cp1252', not {value}.",
+            name=name,
+            value=value,
+        )
+
 
 class Separator(Kind):
-    """One character."""
+    """One character, other than a quote or a line break."""
 
-    expected, metavar = "one character or 'tab'", "CHAR"
+    metavar = "CHAR"
 
     def accepts(self, value: Any) -> bool:
-        return isinstance(value, str) and len(self.plain(value)) == 1 and value not in '"\r\n'
+        return isinstance(value, str) and len(self.normalise(value)) == 1 and value not in '"\r\n'
 
-    def plain(self, value: Any) -> Any:
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be one character or 'tab', not {value}.", name=name, value=value)
+
+    def normalise(self, value: Any) -> Any:
         return "\t" if value in ("tab", "\\t") else value
 
 
@@ -102,207 +124,300 @@ class Choice(Kind):
     """One of a few words."""
 
     def __init__(self, *choices: str) -> None:
-        self.choices, self.expected, self.metavar = choices, f"one of {listed(choices)}", "|".join(choices)
+        self.choices, self.metavar = choices, "|".join(choices)
+
+    @classmethod
+    def of(cls, literal: object) -> Self:
+        """The choice among the values of a `Literal` type."""
+        return cls(*get_args(literal))
 
     def accepts(self, value: Any) -> bool:
         return isinstance(value, str) and value in self.choices
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be one of {choices}, not {value}.", name=name, choices=listed(self.choices), value=value)
 
 
 class Flag(Kind):
     """True or False."""
 
-    expected = "True or False"
-
     def accepts(self, value: Any) -> bool:
         return isinstance(value, bool | np.bool_)
 
-    def plain(self, value: Any) -> Any:
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be True or False, not {value}.", name=name, value=value)
+
+    def normalise(self, value: Any) -> Any:
         return bool(value)
 
 
-class Number(Kind):
-    """A finite number in a range."""
+class _Numeric(Kind):
+    """The base of the kinds that are written as a number on a command line."""
 
     metavar = "NUMBER"
 
-    def __init__(self, least: float = 0, most: float = math.inf, above: bool = False) -> None:
-        self.least, self.most, self.above = least, most, above
-        floor = f"above {least}" if above else f"of {least} or more"
-        self.expected = f"a number {floor}" + (f" and at most {most}" if most < math.inf else "")
+    def normalise(self, value: Any) -> Any:
+        if _is_whole(value):
+            return int(value)
+        return float(value) if _is_number(value) else value
+
+    def parse(self, text: Any) -> Any:
+        for convert in (int, float):
+            try:
+                return convert(text)
+            except ValueError:
+                continue
+        return text
+
+
+class Number(_Numeric):
+    """A finite number from `low` to `high`, inclusive."""
+
+    def __init__(self, low: float = 0, high: float = math.inf) -> None:
+        self.low, self.high = low, high
 
     def accepts(self, value: Any) -> bool:
-        return _is_number(value) and self.least <= value <= self.most and not (self.above and value == self.least)
+        return _is_number(value) and self.low <= value <= self.high
 
-    def plain(self, value: Any) -> Any:
-        return int(value) if _is_whole(value) else float(value) if _is_number(value) else value
+    def refusal(self, name: Option, value: str) -> Message:
+        parts = {"name": name, "low": self.low, "value": value}
+        if self.high == math.inf:
+            return tr("{name} must be a number of {low} or more, not {value}.", **parts)
+        return tr("{name} must be a number of {low} or more and at most {high}, not {value}.", high=self.high, **parts)
 
-    def parse(self, typed: Any) -> Any:
-        return _number_or_text(typed)
 
-
-class Whole(Number):
-    """A whole number with a floor, and perhaps a ceiling."""
-
-    metavar, most = "N", 2**63 - 1
-
-    def __init__(self, least: int = 0, most: int | None = None) -> None:
-        self.least, self.most = least, most or self.most
-        self.expected = f"a whole number from {least} to {most}" if most else f"a whole number of {least} or more"
+class ConfidenceFactor(_Numeric):
+    """The one-sided tail probability of C4.5's error estimate."""
 
     def accepts(self, value: Any) -> bool:
-        return _is_whole(value) and self.least <= value <= self.most
+        return _is_number(value) and 0 < value <= 0.5
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be a number above 0 and at most 0.5, not {value}.", name=name, value=value)
 
 
-class Jobs(Whole):
+class Whole(_Numeric):
+    """An integer from `low` to `high`, inclusive."""
+
+    metavar = "N"
+
+    def __init__(self, low: int = 0, high: int = _MAX_INT64) -> None:
+        self.low, self.high = low, high
+
+    def accepts(self, value: Any) -> bool:
+        return _is_whole(value) and self.low <= value <= self.high
+
+    def refusal(self, name: Option, value: str) -> Message:
+        parts = {"name": name, "low": self.low, "value": value}
+        if self.high == _MAX_INT64:
+            return tr("{name} must be a whole number of {low} or more, not {value}.", **parts)
+        return tr("{name} must be a whole number from {low} to {high}, not {value}.", high=self.high, **parts)
+
+
+class Jobs(_Numeric):
     """A number of threads."""
 
-    def __init__(self) -> None:
-        self.expected = "a number of threads, or -1 for all cores"
+    metavar = "N"
 
     def accepts(self, value: Any) -> bool:
         return _is_whole(value) and value != 0
 
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be a number of threads, or -1 for all cores, not {value}.", name=name, value=value)
+
 
 class Seed(Whole):
-    """A seed, or a NumPy generator to draw one from."""
+    """A random seed, or a NumPy generator to draw one from."""
 
     def accepts(self, value: Any) -> bool:
         return isinstance(value, np.random.RandomState | np.random.Generator) or super().accepts(value)
 
-    def plain(self, value: Any) -> Any:
+    def normalise(self, value: Any) -> Any:
         return int(value) if _is_whole(value) else int.from_bytes(value.bytes(4))
 
 
-class Size(Kind):
-    """An amount of memory, kept in bytes."""
+class MemorySize(Kind):
+    """An amount of memory, which is normalised to bytes."""
 
-    expected, metavar = "a size of at least 1MB, such as '2GB' or '512MiB', or a number of bytes", "SIZE"
+    metavar = "SIZE"
 
     def accepts(self, value: Any) -> bool:
-        return 1e6 <= self.plain(value) < 2**63
+        return _MIN_MEMORY_BYTES <= self.normalise(value) <= _MAX_INT64
 
-    def plain(self, value: Any) -> Any:
-        parts = re.fullmatch(r"(\d{1,19}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", str(value).strip().lower())
-        return int(float(parts[1]) * (1024 if parts[3] else 1000) ** " kmgt".index(parts[2] or " ")) if parts else 0
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr(
+            "{name} must be a size of at least 1MB, such as '2GB' or '512MiB', or a number of bytes, not {value}.",
+            name=name,
+            value=value,
+        )
+
+    def normalise(self, value: Any) -> Any:
+        match = re.fullmatch(r"(\d{1,19}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", str(value).strip().lower())
+        if match is None:
+            return 0
+        number, prefix, binary = match.groups()
+        power = "kmgt".index(prefix) + 1 if prefix else 0
+        return int(float(number) * (1024 if binary else 1000) ** power)
 
 
-class Folds(Whole):
+class Folds(_Numeric):
     """A number of folds, an object with a `split` method, or (train, test) index pairs."""
 
-    def __init__(self) -> None:
-        self.least, self.expected = 2, "a number of folds from 2 up, a splitter, or a list of (train, test) indices"
+    metavar = "N"
 
     def accepts(self, value: Any) -> bool:
-        given = not isinstance(value, str) and (hasattr(value, "split") or isinstance(value, Iterable))
-        return given or super().accepts(value)
+        if _is_whole(value):
+            return 2 <= value <= _MAX_INT64
+        return not isinstance(value, str) and (hasattr(value, "split") or isinstance(value, Iterable))
 
-    def plain(self, value: Any) -> Any:
-        return list(value) if isinstance(value, Iterable) else super().plain(value)
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr(
+            "{name} must be a number of folds from 2 up, a splitter, or a list of (train, test) indices, not {value}.",
+            name=name,
+            value=value,
+        )
+
+    def normalise(self, value: Any) -> Any:
+        return list(value) if isinstance(value, Iterable) else super().normalise(value)
 
 
-class Validation(Number):
-    """A share, or a table."""
+class ShareOrTable(_Numeric):
+    """A share of the rows, or a table. The table is checked when it is read."""
 
     metavar = "SHARE|FILE"
-
-    def __init__(self) -> None:
-        self.expected = "a table, or a share above 0 and below 1"
 
     def accepts(self, value: Any) -> bool:
         return not isinstance(value, Real) or 0 < float(value) < 1
 
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be a table, or a share above 0 and below 1, not {value}.", name=name, value=value)
 
-class Weights(Kind):
-    """A column's name, or numbers that are checked beside their rows."""
 
-    expected, metavar = "a column's name, or a number per row", "COLUMN"
+class SampleWeight(Kind):
+    """A column's name, or a number per row. Either is checked when the table is read."""
+
+    metavar = "COLUMN"
+
+    def accepts(self, value: Any) -> bool:
+        return True
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be a column's name, or a number per row, not {value}.", name=name, value=value)
 
 
 class Labels(Kind):
-    """A list of levels or classes."""
+    """A list of levels or classes. A single value stands for a list of one."""
 
-    expected, metavar, repeats = "a list of values", "A,B,...", True
+    metavar, repeats = "A,B,...", True
 
     def accepts(self, value: Any) -> bool:
         return not isinstance(value, Mapping)
 
-    def plain(self, value: Any) -> Any:
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be a list of values, not {value}.", name=name, value=value)
+
+    def normalise(self, value: Any) -> Any:
         return _as_list(value)
 
-    def parse(self, typed: Any) -> Any:
-        return [item for text in typed for item in _split_list(text)]
+    def parse(self, text: Any) -> Any:
+        return [item for one_flag in text for item in _split_list(one_flag)]
 
 
-class Columns(Labels):
+class ColumnList(Labels):
     """A list of columns, by name or by position."""
 
-    expected, metavar = "a list of column names or positions", "COLUMN,..."
+    metavar = "COLUMN,..."
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be a list of column names or positions, not {value}.", name=name, value=value)
 
     def check(self, name: str, value: Any) -> Any:
+        # The value may be an iterator, so it is listed before it is checked. A set is sorted to give it an order.
         items = _as_list(sorted(value, key=str) if isinstance(value, set | frozenset) else value)
         if not all(isinstance(item, str) or _is_whole(item) for item in items):
-            raise Error(f"{name} must be {self.expected}, not {quoted(value)}.")
+            raise Error(self.refusal(_Subject(name), quoted(value)))
         return items
 
 
-class _Table(Kind):
-    """A mapping, typed as JSON or as NAME=VALUE."""
+class _MappingKind(Kind):
+    """The base of the kinds that are mappings. A command line gives them as JSON, and some also as NAME=VALUE."""
 
     repeats = True
 
-    def entries(self, text: str) -> dict[str, Any]:
-        """What one flag's NAME=VALUE text holds."""
+    def parse_entries(self, text: str) -> dict[str, Any]:
+        """Parse one flag's NAME=VALUE text, or raise a `ValueError`."""
         raise ValueError(text)
 
-    def parse(self, typed: Any) -> Any:
+    def parse(self, text: Any) -> Any:
         merged: dict[str, Any] = {}
-        for text in typed:
+        for one_flag in text:
             try:
-                merged |= json.loads(text) if text.lstrip().startswith("{") else self.entries(text)
+                merged |= json.loads(one_flag) if one_flag.lstrip().startswith("{") else self.parse_entries(one_flag)
             except (ValueError, RecursionError):
-                return text
+                return one_flag
         return merged
 
 
-class Levels(_Table):
-    """Lists of levels by column."""
+class LevelsByColumn(_MappingKind):
+    """An ordered list of levels for each of some columns."""
 
-    expected, metavar = "a list of levels for each column, such as {'size': ['S', 'M', 'L']}", "COLUMN=A,B,..."
+    metavar = "COLUMN=A,B,..."
 
     def accepts(self, value: Any) -> bool:
         return isinstance(value, Mapping) and all(
             isinstance(levels, Iterable) and not isinstance(levels, str | set | frozenset) for levels in value.values()
         )
 
-    def plain(self, value: Any) -> Any:
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr(
+            "{name} must be a list of levels for each column, such as {{'size': ['S', 'M', 'L']}}, not {value}.",
+            name=name,
+            value=value,
+        )
+
+    def normalise(self, value: Any) -> Any:
         return {column: _as_list(levels) for column, levels in value.items()}
 
-    def entries(self, text: str) -> dict[str, Any]:
+    def parse_entries(self, text: str) -> dict[str, Any]:
         column, levels = text.split("=", 1)
         return {column: _split_list(levels)}
 
 
-class ClassWeight(_Table):
-    """Factors by class."""
+def _is_number_by_class(value: Any) -> bool:
+    return isinstance(value, Mapping) and all(_is_number(number) and number >= 0 for number in value.values())
 
-    expected, metavar = "'balanced', or a number of 0 or more for each class named", "balanced|CLASS=N,..."
+
+class ClassWeight(_MappingKind):
+    """A factor for each of some classes, or 'balanced'."""
+
+    metavar = "balanced|CLASS=N,..."
 
     def accepts(self, value: Any) -> bool:
-        if isinstance(value, Mapping):
-            return all(_is_number(factor) and factor >= 0 for factor in value.values())
-        return isinstance(value, str) and value == "balanced"
+        return value == "balanced" if isinstance(value, str) else _is_number_by_class(value)
 
-    def entries(self, text: str) -> dict[str, Any]:
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr(
+            "{name} must be 'balanced', or a number of 0 or more for each class named, not {value}.",
+            name=name,
+            value=value,
+        )
+
+    def parse_entries(self, text: str) -> dict[str, Any]:
         return {label: float(factor) for label, factor in (item.rsplit("=", 1) for item in _split_list(text))}
 
 
-class Costs(_Table):
-    """Costs by actual and then predicted class."""
+class Costs(_MappingKind):
+    """Misclassification costs, by actual and then by predicted class."""
 
-    expected = 'a cost of 0 or more by actual and predicted class, such as {"bad": {"good": 5}}'
     metavar = "JSON"
 
     def accepts(self, value: Any) -> bool:
-        return isinstance(value, Mapping) and all(
-            isinstance(row, Mapping) and ClassWeight().accepts(row) for row in value.values()
+        return isinstance(value, Mapping) and all(map(_is_number_by_class, value.values()))
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr(
+            '{name} must be a cost of 0 or more by actual and predicted class, such as {{"bad": {{"good": 5}}}}, '
+            "not {value}.",
+            name=name,
+            value=value,
         )

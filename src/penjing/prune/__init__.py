@@ -1,1 +1,1 @@
-"""Tree in, smaller tree out."""
+"""The pruners. Each takes a tree and returns a smaller one."""

@@ -1,1 +1,1 @@
-"""Metrics and folds."""
+"""Metrics on a table, and the folds that hold rows out."""

@@ -1,57 +1,77 @@
-"""Draw rows to hold out, with every class in its due share."""
+"""Draw stratified folds and hold-outs of rows in memory."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from penjing.arrays import Indices, Mask
 from penjing.errors import Error
+from penjing.messages import Option, tr
 from penjing.tables.examples import Examples
-from penjing.tree.loss import Indices
 
-Mask = NDArray[np.bool_]
+# The training rows and the test rows.
 Fold = tuple[Mask, Mask]
 
 
-def _dealing_order(examples: Examples, seed: int) -> Indices:
-    """The rows shuffled, and then grouped by class."""
+def _stratified_order(examples: Examples, seed: int) -> Indices:
+    """The rows shuffled, and then grouped by stratum."""
     order = np.random.default_rng(seed).permutation(len(examples))
-    return order if examples.schema.regression else order[np.argsort(examples.targets[order], kind="stable")]
+    return order[np.argsort(examples.schema.task.strata(examples.targets)[order], kind="stable")]
+
+
+def check_holdout(share: float, n_held: int, n_rows: int) -> None:
+    """Refuse a hold-out that has no rows, or that leaves none."""
+    parts = {"share": Option("validation", share), "count": n_rows}
+    if n_held == 0:
+        raise Error(tr("{share} of {count:,} rows leaves no rows to validate on.", **parts))
+    if n_held == n_rows:
+        raise Error(tr("{share} of {count:,} rows leaves no rows to train on.", **parts))
 
 
 def held_out(examples: Examples, share: float, seed: int) -> Mask:
-    """Mark a share of the rows, taken evenly along the dealing order."""
+    """Mark a share of the rows, with the same share of every class."""
     n_rows = len(examples)
     count = round(share * n_rows)
-    if not 0 < count < n_rows:
-        raise Error(f"validation={share:g} of {n_rows:,} rows leaves no rows to {'train' if count else 'validate'} on.")
+    check_holdout(share, count, n_rows)
     held = np.zeros(n_rows, bool)
-    held[_dealing_order(examples, seed)[((np.arange(count) + 0.5) * n_rows / count).astype(np.intp)]] = True
+    held[_stratified_order(examples, seed)[((np.arange(count) + 0.5) * n_rows / count).astype(np.intp)]] = True
     return held
 
 
-def folds(examples: Examples, cv: Any, seed: int) -> list[Fold]:
-    """(training, test) masks from a number of folds, a splitter, or pairs of indices into the user's table."""
-    n_rows = len(examples)
-    if isinstance(cv, int):
-        count = min(cv, n_rows)
-        fold_of = np.empty(n_rows, np.intp)
-        fold_of[_dealing_order(examples, seed)] = np.arange(n_rows) % count
-        return [(fold_of != fold, fold_of == fold) for fold in range(count if count > 1 else 0)]
-
-    kept = examples.kept if examples.kept is not None and not hasattr(cv, "split") else np.ones(n_rows, bool)
-    found = []
+def _given_folds(examples: Examples, cv: Any) -> list[Fold]:
+    """The folds of a splitter, or of pairs of indices into the user's table, which may have had more rows."""
+    is_splitter = hasattr(cv, "split")
+    kept = np.ones(len(examples), bool) if examples.kept is None or is_splitter else examples.kept
+    given = []
     try:
-        for pair in cv.split(examples.values, examples.targets) if hasattr(cv, "split") else cv:
+        for pair in cv.split(examples.values, examples.targets) if is_splitter else cv:
             train, test = np.zeros((2, len(kept)), bool)
             train_rows, test_rows = (np.asarray(rows, dtype=None if len(rows) else np.intp) for rows in pair)
             train[train_rows] = test[test_rows] = True
-            found.append((train[kept], test[kept]))
+            given.append((train[kept], test[kept]))
     except (TypeError, ValueError, IndexError) as error:
-        raise Error(f"cv must give (train, test) pairs of row indices below {len(kept):,}: {error}") from None
-    if any((train & test).any() for train, test in found):
-        raise Error("cv has a fold that tests on rows that it trains on.")
-    usable = [(train, test) for train, test in found if train.any() and test.any()]
+        raise Error(
+            tr(
+                "{option.cv} must give (train, test) pairs of row indices below {count:,}: {cause}",
+                count=len(kept),
+                cause=str(error),
+            )
+        ) from None
+    if any((train & test).any() for train, test in given):
+        raise Error(tr("{option.cv} has a fold that tests on rows that it trains on."))
+    usable = [(train, test) for train, test in given if train.any() and test.any()]
     if not usable:
-        raise Error("cv gives no fold with rows both to train on and to test on.")
+        raise Error(tr("{option.cv} gives no fold with rows both to train on and to test on."))
     return usable
+
+
+def folds(examples: Examples, cv: Any, seed: int) -> list[Fold]:
+    """The folds that `cv` gives: a number of stratified folds, a splitter, or pairs of indices. One row has none."""
+    if not isinstance(cv, int):
+        return _given_folds(examples, cv)
+    n_rows = len(examples)
+    if (count := min(cv, n_rows)) < 2:
+        return []
+    fold_of = np.empty(n_rows, np.intp)
+    fold_of[_stratified_order(examples, seed)] = np.arange(n_rows) % count
+    return [(fold_of != fold, fold_of == fold) for fold in range(count)]

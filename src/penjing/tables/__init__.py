@@ -1,1 +1,1 @@
-"""Files and frames to typed, encoded columns."""
+"""Turn raw columns into typed, encoded ones: infer a schema in training, and apply it to new rows afterwards."""

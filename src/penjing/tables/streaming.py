@@ -1,41 +1,50 @@
-"""Encode a large file piece by piece, with one spelling per column from its first row to its last."""
+"""Encode a large file in chunks, with one spelling for each column from its first row to its last."""
 
 from collections.abc import Iterator
 from functools import partial
 
+from penjing.arrays import Floats
+from penjing.column import Column
 from penjing.errors import Error, quoted
-from penjing.tables.encoding import Encoder
-from penjing.tables.files import TableFile
-from penjing.tables.raw import RawTable
-from penjing.tables.readings import Reading
-from penjing.tree.loss import Floats
-from penjing.tree.schema import Column
+from penjing.messages import tr
+from penjing.readers.files import TableFile
+from penjing.readers.raw import RawTable
+from penjing.tables.encoder import Encoder
+from penjing.tables.locale import ParsedCells, kind_in_plural
 
 ROWS_AT_ONCE = 20_000
 
 
 class Stream:
-    """A file's pieces, each with its encoded rows. `spellings` holds what has been settled so far, by column."""
+    """A file's chunks, each with its encoded rows. `spellings` holds those chosen so far, by the column's name."""
 
     def __init__(self, file: TableFile, encoder: Encoder) -> None:
         self.file, self.encoder = file, encoder
         self.spellings: dict[str, str | None] = {}
 
     def __iter__(self) -> Iterator[tuple[RawTable, Floats]]:
-        for table in self.file.pieces(ROWS_AT_ONCE):
-            yield table, self.encoder.encode(table, spelling_of=partial(self._spelling_of, table))
+        for chunk in self.file.chunks(ROWS_AT_ONCE):
+            yield chunk, self.encoder.encode(chunk, spelling_of=partial(self._spelling_of, chunk))
 
-    def _spelling_of(self, piece: RawTable, column: Column, position: int, reading: Reading) -> str | None:
-        spelling = self.spellings.get(column.name) or reading.proof
-        if spelling is None and reading.doubt is not None:
-            # A later row may settle what this piece leaves open.
-            pieces = self.file.pieces(ROWS_AT_ONCE)
-            proofs = (self.encoder.reading(table, column, table.column(position))[0].proof for table in pieces)
-            spelling = next(filter(None, proofs), None) or self.encoder.settle(piece, column, reading)
-        if spelling is not None and spelling not in reading.values:
+    def _spelling_of(self, chunk: RawTable, column: Column, position: int, parsed: ParsedCells) -> str | None:
+        spelling = self.spellings.get(column.name) or parsed.proven_spelling
+        if spelling is None and parsed.ambiguous_cell is not None:
+            spelling = self._proven_anywhere(column, position) or self.encoder.choose_spelling(chunk, column, parsed)
+        if spelling is not None and spelling not in parsed.by_spelling:
             raise Error(
-                f"Column {quoted(column.name)} of {self.file.source} spells its {column.kind}s in two ways. "
-                "Write them one way."
+                tr(
+                    "Column {name} of {source} spells its {values} in two ways. Write them one way.",
+                    name=quoted(column.name),
+                    source=self.file.source,
+                    values=kind_in_plural(column.kind),
+                )
             )
         self.spellings[column.name] = spelling
         return spelling
+
+    def _proven_anywhere(self, column: Column, position: int) -> str | None:
+        """Read the file again, as far as the first chunk that proves the column's spelling."""
+        for chunk in self.file.chunks(ROWS_AT_ONCE):
+            if spelling := self.encoder.parse(chunk, column, chunk.column(position)).parsed.proven_spelling:
+                return spelling
+        return None

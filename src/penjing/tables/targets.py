@@ -1,169 +1,138 @@
-"""A table's target and weights: where they are, which rows have them, and what task they make."""
+"""A table's target: where it is, which rows have one, and which task it implies.
 
-import re
-from dataclasses import replace
+This is the only place that decides the task from the data.
+"""
+
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from penjing import limits
-from penjing.errors import Error, counted, quoted, warn
-from penjing.tables.cells import Blanks
-from penjing.tables.doubts import FEW_NUMBERS
-from penjing.tables.frames import column_from
-from penjing.tables.levels import Matcher
-from penjing.tables.raw import RawColumn, RawTable
-from penjing.tables.spellings import DECIMAL_MARKS, as_numbers
-from penjing.tables.typing import Typed, Typist
-from penjing.tree.loss import Floats
-from penjing.tree.schema import Column
+from penjing.arrays import Floats, Mask
+from penjing.errors import Error, quoted, warn
+from penjing.messages import Option, tr, trn
+from penjing.readers.raw import RawColumn, RawTable
+from penjing.readers.series import column_from
+from penjing.tables.cell_rules import CellRules
+from penjing.tables.infer import EncodedColumn, TypeInferrer
+from penjing.tables.missing_values import MissingValues
+from penjing.tables.parsers import DECIMAL_MARKS, parse_numbers
+from penjing.tables.task_targets import TARGET_READERS, ClassTargetReader
+from penjing.tables.warnings import FEW_NUMBERS
 
-MOST_WHOLE_NUMBERS_AS_CLASSES = 20
-
-
-def locate(table: RawTable, given: Any, option: str) -> tuple[int | None, str, RawColumn]:
-    """The position, name and cells of a target or of weights, given as a column's name or as the values themselves."""
-    if isinstance(given, str | int | np.integer) and not isinstance(given, bool):
-        position = table.position(given if isinstance(given, str) else int(given), "" if option == "target" else option)
-        return position, table.names[position], table.column(position)
-    name = getattr(given, "name", None)
-    name = name if isinstance(name, str) and name else option
-    column = column_from(given, name)
-    if len(column.data) != table.n_rows:
-        raise Error(
-            f"{option} has {counted(len(column.data), 'value')}, but {table.source} has {counted(table.n_rows, 'row')}."
-        )
-    return None, name, column
+# A target of whole numbers is taken for classes if it has at most this many different ones.
+MAX_INTEGER_CLASSES = 20
 
 
-def rows_with_target(table: RawTable, name: str, raw: RawColumn, blanks: Blanks, classes: Any) -> NDArray[np.bool_]:
-    """Which rows have a target. Says how many do not."""
-    if raw.distinct is None:
-        known = (
-            blanks.without(raw.data) == raw.data
-            if blanks.texts and raw.data.dtype.kind in "iuf"
-            else raw.data == raw.data
-        )
-    else:
-        markers = table.from_file and not raw.declared
-        cells = blanks.cleaned(raw.distinct, markers, Matcher(classes or ()).by_text)
-        known = np.array([cell is not None for cell in cells], bool)[raw.data]
-    report_lost(table, name, known)
-    return known
+def locate(table: RawTable, given: Any, argument: str) -> tuple[int | None, str, RawColumn]:
+    """The position, name and cells of the target or the weights.
 
-
-def report_lost(table: RawTable, name: str, known: NDArray[np.bool_]) -> None:
-    """Say how many rows have no target."""
-    if known.all():
-        return
-    if not known.any():
-        raise Error(f"No row of {table.source} has a value for the target {quoted(name)}.")
-    lost = len(known) - int(known.sum())
-    warn(f"{counted(lost, 'row')} with no value for the target {quoted(name)} {'is' if lost == 1 else 'are'} left out.")
-
-
-def weights_of(typist: Typist, name: str, raw: RawColumn, used: NDArray[np.bool_]) -> Floats:
-    """The weights, checked on the rows that are used."""
-    if raw.data.dtype == bool:
-        return raw.data.astype(float)
-    column, weights = typist.settle(typist.guess(name, raw))
-    if column.kind != "number":
-        raise Error(f"The weights in {quoted(name)} must be numbers.")
-    fine = (weights == 0) | ((weights >= limits.SMALLEST_WEIGHT) & (weights <= limits.LARGEST_WEIGHT))
-    for row in np.flatnonzero(used & ~fine)[:1]:
-        weight = weights[row]
-        fault = "missing" if weight != weight else f"negative ({weight:g})" if weight < 0 else f"{weight:g}"
-        raise Error(
-            f"The weight of {typist.table.place_of(row)} is {fault}. A weight in sample_weight counts rows: "
-            f"it is 0, or from {limits.SMALLEST_WEIGHT:g} to {limits.LARGEST_WEIGHT:g}."
-        )
-    if not weights[used].any():
-        raise Error("Every weight in sample_weight is zero, which leaves no rows.")
-    return weights
-
-
-def check_quantities(name: str, values: Floats) -> None:
-    """Refuse a regression target whose squares float64 cannot hold."""
-    if np.isnan(values).all():
-        raise Error(f"No row has a number for the target {quoted(name)}.")
-    lowest, highest = np.nanmin(values), np.nanmax(values)
-    if max(-lowest, highest) > limits.LARGEST_TARGET:
-        raise Error(
-            f"The target {quoted(name)} holds {lowest if -lowest > highest else highest:g}. "
-            "A regression target must be "
-            f"finite and at most {limits.LARGEST_TARGET:g} in size: drop those rows, or rescale it."
-        )
-    if 0 < highest - lowest < limits.SMALLEST_TARGET_RANGE:
-        raise Error(f"The target {quoted(name)} varies by less than {limits.SMALLEST_TARGET_RANGE:g}. Rescale it.")
-
-
-def _quantity(typist: Typist, name: str, raw: RawColumn) -> Typed:
-    plain = RawColumn(raw.data.astype(float)) if raw.data.dtype == bool else RawColumn(raw.data, raw.distinct)
-    column, values = typist.settle(typist.guess(name, plain))
-    if column.kind != "number":
-        example = quoted(str(column.decode(np.nanmax(values))))
-        raise Error(
-            f"task='regression' needs numbers, but the target {quoted(name)} holds text or dates, such as {example}."
-        )
-    check_quantities(name, values)
-    return column, values
-
-
-def _classes(typist: Typist, name: str, raw: RawColumn, classes: Any = None) -> Typed:
-    column, codes = typist.category(name, raw, classes, option="classes")
-    # A file has only text, so there the labels 0 and 1 are taken as the numbers that they spell.
-    labels = [str(label) for label in column.levels]
-    if (
-        typist.table.from_file
-        and classes is None
-        and all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) for text in labels)
-    ):
-        column = replace(column, levels=tuple(map(int, labels)))
-    return _within_limit(column), codes
-
-
-def _has_words(typist: Typist, distinct: list[Any]) -> bool:
-    cells = [cell for cell in typist.blanks.cleaned(distinct, markers=True) if cell is not None]
-    return all(np.isnan(as_numbers(cells, mark)).any() for mark in DECIMAL_MARKS)
-
-
-def type_target(typist: Typist, name: str, raw: RawColumn, task: str | None, classes: Any) -> Typed:
-    """The target as classes or as numbers.
-
-    Text, booleans and a few whole numbers are classes, unless `task` is given.
+    They are `given` as a column's name or position, or else as one value per row, and then they have no position.
     """
-    if classes is not None and task == "regression":
-        raise Error("classes has no use with task='regression'. Leave one of them out.")
-    if task == "regression":
-        return _quantity(typist, name, raw)
-    if task or classes is not None or raw.declared or raw.data.dtype.kind in "bM":
-        return _classes(typist, name, raw, classes)
-    # Labels such as 1, 2 and 'other' are classes, with no doubt to raise.
-    if raw.distinct is not None and len(raw.distinct) <= FEW_NUMBERS and _has_words(typist, raw.distinct):
-        return _classes(typist, name, raw)
-    column, values = typist.settle(typist.guess(name, raw))
-    if column.kind != "number":
-        return (_within_limit(column), values) if column.kind == "category" else _classes(typist, name, raw)
-    known = values[values == values]
-    if not len(known):
-        return _classes(typist, name, raw)
-    if (known == np.rint(known)).all() and np.abs(known).max() < 2**63:
-        _, wholes = RawColumn(known.astype(np.int64)).factored()
-        if len(wholes) <= MOST_WHOLE_NUMBERS_AS_CLASSES:
-            if raw.distinct is None or not typist.table.from_file:
-                return _classes(typist, name, raw)
-            # Through the numbers, so that 1 and 1.0 are one class.
-            return typist.category(name, RawColumn(values))
-    check_quantities(name, values)
-    return column, values
-
-
-def _within_limit(target: Column) -> Column:
-    if len(target.levels) > limits.CLASSES:
+    if isinstance(given, str | int | np.integer) and not isinstance(given, bool):
+        column = given if isinstance(given, str) else int(given)
+        position = table.position(column, "" if argument == "target" else argument)
+        return position, table.names[position], table.column(position)
+    own_name = getattr(given, "name", None)
+    name = own_name if isinstance(own_name, str) and own_name else argument
+    raw = column_from(given, name)
+    if len(raw.data) != table.n_rows:
+        # Only Python can pass values, so the argument is never respelled as a flag.
         raise Error(
-            f"The target {quoted(target.name)} has {len(target.levels):,} classes, and the limit is "
-            f"{limits.CLASSES:,}. "
-            "Is it the right column? If it is a quantity, set task='regression'."
+            trn(
+                "{argument} has {count:,} value, but {source} has {rows}.",
+                "{argument} has {count:,} values, but {source} has {rows}.",
+                len(raw.data),
+                argument=argument,
+                source=table.source,
+                rows=trn("{count:,} row", "{count:,} rows", table.n_rows),
+            )
         )
-    return target
+    return None, name, raw
+
+
+def rows_with_target(
+    table: RawTable, name: str, raw: RawColumn, missing_values: MissingValues, classes: Collection[Any] | None
+) -> Mask:
+    """Mark the rows whose target is not missing, and refuse a table that has none. It does not warn of the others."""
+    rules = CellRules.for_category(classes or (), missing_values, verbatim=raw.declared or not table.from_file)
+    if raw.distinct is None:
+        values = rules.mask_missing(raw.data) if raw.data.dtype.kind in "iuf" else raw.data
+        has_target = values == values  # Neither NaN nor NaT equals itself.
+    else:
+        has_target = np.array([cell is not None for cell in rules.clean(raw.distinct)], bool)[raw.data]
+    require_some_target(table, name, has_target)
+    return has_target
+
+
+def require_some_target(table: RawTable, name: str, has_target: Mask) -> None:
+    """Refuse a table that has rows, but none with a target."""
+    if len(has_target) and not has_target.any():
+        raise Error(tr("No row of {source} has a value for the target {name}.", source=table.source, name=quoted(name)))
+
+
+def warn_of_missing_targets(name: str, count: int) -> None:
+    """Say how many rows are left out because they have no target, if any are."""
+    if count:
+        warn(
+            trn(
+                "{count:,} row with no value for the target {name} is left out.",
+                "{count:,} rows with no value for the target {name} are left out.",
+                count,
+                name=quoted(name),
+            )
+        )
+
+
+def read_target(
+    inferrer: TypeInferrer,
+    name: str,
+    raw: RawColumn,
+    task: str | None,
+    classes: Collection[Any] | None,
+    *,
+    categorical: bool,
+) -> EncodedColumn:
+    """Encode the target for a task. `categorical` says that an option names the column as a category.
+
+    If no task is given, text, booleans, dates and a few whole numbers are classes, and other numbers are a regression.
+    """
+    if task is not None:
+        if classes is not None and not TARGET_READERS[task].takes_classes:
+            raise Error(
+                tr("{option.classes} has no use with {task}. Leave one of them out.", task=Option("task", task))
+            )
+        return TARGET_READERS[task].read(inferrer, name, raw, classes)
+
+    as_classes = TARGET_READERS["classification"]
+    if categorical or classes is not None or raw.declared or raw.data.dtype.kind in "bM":
+        return as_classes.read(inferrer, name, raw, classes)
+    # Labels such as 1, 2 and 'other' are classes, without the warning that a feature like that would get.
+    if raw.distinct is not None and len(raw.distinct) <= FEW_NUMBERS and _has_words(inferrer, raw.distinct):
+        return as_classes.read(inferrer, name, raw, None)
+    column, values = inferrer.encode(name, raw)
+    if column.kind == "category":
+        ClassTargetReader.check_class_count(column)
+        return column, values
+    if column.kind != "number" or np.isnan(values).all():
+        return as_classes.read(inferrer, name, raw, None)
+    if not _has_few_integers(values):
+        TARGET_READERS["regression"].check(column, values)
+        return column, values
+    if raw.distinct is not None and inferrer.table.from_file:
+        # The classes come from the parsed numbers, so that 1 and 1.0 are one class.
+        return inferrer.category(name, RawColumn(values))
+    return as_classes.read(inferrer, name, raw, None)
+
+
+def _has_words(inferrer: TypeInferrer, distinct: list[Any]) -> bool:
+    """Whether, with either decimal mark, some cell is neither missing nor a number."""
+    cells = [cell for cell in inferrer.number_rules.clean(distinct) if cell is not None]
+    return all(np.isnan(parse_numbers(cells, mark)).any() for mark in DECIMAL_MARKS)
+
+
+def _has_few_integers(values: Floats) -> bool:
+    known = values[~np.isnan(values)]
+    if not (known == np.rint(known)).all() or np.abs(known).max() >= 2**63:
+        return False
+    return len(RawColumn(known.astype(np.int64)).factored()[1]) <= MAX_INTEGER_CLASSES

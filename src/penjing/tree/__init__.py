@@ -1,1 +1,1 @@
-"""The fitted tree: its arrays, schema, conditions, routing and file format."""
+"""The fitted tree: its arrays, schema, conditions, builder, operations, routing and saved file."""

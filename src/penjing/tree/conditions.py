@@ -1,4 +1,4 @@
-"""The one place where a branch becomes an expression. Every view of a tree only spells these.
+"""The one place where a branch becomes an expression. Every view and export only writes these out.
 
 A condition is true or false, never unknown: `Interval` and `OneOf` are false for a missing value.
 """
@@ -6,8 +6,8 @@ A condition is true or false, never unknown: `Interval` and `OneOf` are false fo
 from dataclasses import dataclass
 from typing import Any
 
+from penjing.column import Column, Label
 from penjing.kernels.records import AT_MOST, BELOW, EACH_LEVEL, NO_BRANCH, NO_SPLIT, ONE_LEVEL, PRESENCE, UP_TO_LEVEL
-from penjing.tree.schema import Column, Label
 from penjing.tree.tree import Tree
 
 
@@ -80,8 +80,8 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Fork:
-    """How a node sends rows on: by the first of its tests that decides, and failing all of them to `fallback`.
+class NodeRouting:
+    """How a node routes a row: by the first of its tests that picks a branch, or to `fallback` if none does.
 
     With no fallback the row goes down every branch, by `shares`. `learned` says that training chose the fallback on
     rows with no value; otherwise it is only the heaviest branch.
@@ -93,26 +93,26 @@ class Fork:
     shares: tuple[float, ...]
 
     @property
-    def ways(self) -> list[tuple[Condition, int]]:
+    def cases(self) -> list[tuple[Condition, int]]:
         """Every test's conditions with their branches, in order. The first that holds decides."""
         return [(picks, branch) for test in self.tests for branch, picks in enumerate(test.branches) if picks]
 
     @property
     def undecided(self) -> Condition:
-        """The rows that no test decides."""
+        """The rows for which no test picks a branch."""
         return And(tuple(test.undecided for test in self.tests)) if len(self.tests) > 1 else self.tests[0].undecided
 
     def condition(self, branch: int) -> Condition:
-        """Exactly the rows that take this branch whole."""
-        ways: list[Condition] = []
+        """Exactly the rows that take this branch with their whole weight."""
+        alternatives: list[Condition] = []
         undecided: tuple[Condition, ...] = ()
         for test in self.tests:
             if (picks := test.branches[branch]) is not None:
-                ways.append(And((*undecided, picks)) if undecided else picks)
+                alternatives.append(And((*undecided, picks)) if undecided else picks)
             undecided += (test.undecided,)
         if branch == self.fallback:
-            ways.append(And(undecided) if len(undecided) > 1 else undecided[0])
-        return Or(tuple(ways)) if len(ways) > 1 else ways[0]
+            alternatives.append(And(undecided) if len(undecided) > 1 else undecided[0])
+        return Or(tuple(alternatives)) if len(alternatives) > 1 else alternatives[0]
 
 
 def test_of(tree: Tree, split: Any) -> Test:
@@ -137,24 +137,24 @@ def test_of(tree: Tree, split: Any) -> Test:
             groups = [[level] for level in levels]
         else:
             groups = [[] for _ in range(split["branches"])]
-            placed = dict(tree.splits.levels[split["first"] : split["last"]].tolist())
-            for code, branch in placed.items():
+            listed = dict(tree.splits.levels[split["first"] : split["last"]].tolist())
+            for code, branch in listed.items():
                 groups[branch].append(levels[code])
             if split["rest"] != NO_BRANCH:
-                groups[split["rest"]] += [level for code, level in enumerate(levels) if code not in placed]
+                groups[split["rest"]] += [level for code, level in enumerate(levels) if code not in listed]
         branches = [OneOf(column, tuple(group)) for group in groups]
         undecided = Not(OneOf(column, tuple(level for group in groups for level in group)))
     return Test(column, tuple(branches[::-1] if split["flipped"] else branches), undecided)
 
 
-def fork_at(tree: Tree, node: int) -> Fork:
-    """How a split node sends rows on."""
-    rules = tree.splits.rules[tree.split_of[node]]
-    missing = int(rules[0]["missing"])
+def routing_at(tree: Tree, node: int) -> NodeRouting:
+    """How a split node routes rows."""
+    tests = tree.splits.tests[tree.split_of[node]]
+    missing = int(tests[0]["missing"])
     children = tree.children(node)
-    return Fork(
-        tuple(test_of(tree, split) for split in rules if split["kind"] != NO_SPLIT),
+    return NodeRouting(
+        tuple(test_of(tree, split) for split in tests if split["kind"] != NO_SPLIT),
         None if missing == NO_BRANCH else missing,
-        bool(rules[0]["learned"]),
+        bool(tests[0]["learned"]),
         tuple(tree.shares[children.start : children.stop].tolist()),
     )

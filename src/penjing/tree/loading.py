@@ -1,14 +1,21 @@
-"""Read a saved tree. Kernels check no index, so everything that they will read is checked here."""
+"""Read a saved tree of any format version.
+
+msgspec checks the types in `file_format.py`. The kernels check no index, so the structure that they rely on is
+checked here.
+"""
 
 import json
-import math
 import os
+from dataclasses import replace
 from datetime import date, datetime, time
-from typing import Any, TypeVar, get_args
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from penjing import limits
+from penjing.arrays import Floats, Indices
+from penjing.column import Column, Label, encode_moment, text_of
 from penjing.errors import Error, quoted
 from penjing.kernels.records import (
     AT_MOST,
@@ -22,291 +29,305 @@ from penjing.kernels.records import (
     SPLIT,
     UP_TO_LEVEL,
 )
-from penjing.tree.loss import Floats, Objective
-from penjing.tree.saving import EVERY_BRANCH, FORMAT, TESTS, VERSION
-from penjing.tree.schema import Column, Kind, Label, Schema, encode_moment, text_of
+from penjing.messages import tr
+from penjing.tasks import Task, task_for
+from penjing.tree.file_format import (
+    CHOSEN_BY,
+    FORMAT,
+    TESTS,
+    VERSION,
+    SavedColumn,
+    SavedLevel,
+    SavedNode,
+    SavedSplit,
+    SavedTree,
+)
+from penjing.tree.fit_info import ChosenBy, FitInfo, PathStep
+from penjing.tree.schema import Schema
 from penjing.tree.splits import N_RIVALS, N_SURROGATES, Splits
-from penjing.tree.tree import Origin, PathStep, Tree
-
-Wanted = TypeVar("Wanted")
-Entry = dict[str, Any]
+from penjing.tree.tree import Tree
 
 _KINDS = {name: kind for kind, name in TESTS.items()}
+_REASONS = {None: ChosenBy.UNKNOWN} | {name: reason for reason, name in CHOSEN_BY.items()}
 _MOMENTS: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
-_REQUIRED: Any = object()
+
+Record = tuple[Any, ...]
 
 
-class _Damage(Exception):
-    """What is wrong with a file, as the end of a sentence."""
+class _DamageError(Exception):
+    """What is wrong with a file, as a sentence that `parse` adds the file's name to."""
 
 
-def _require(holds: object, fault: str) -> None:
-    if not holds:
-        raise _Damage(fault)
-
-
-def _get(entry: object, key: str, kind: type[Wanted], default: Any = _REQUIRED) -> Wanted:
-    if not isinstance(entry, dict):
-        raise _Damage(f"{quoted(entry)} stands where an object with '{key}' should")
-    value = entry.get(key)
-    if value is None:
-        _require(default is not _REQUIRED, f"'{key}' is missing")
-        return default
-    if kind is float:
-        value = _number(value, key)
-    if type(value) is not kind:
-        raise _Damage(f"'{key}' cannot be {quoted(value)}")
-    return value
-
-
-def _number(value: object, name: str, least: float = -math.inf, most: float = math.inf) -> float:
-    if type(value) is int and abs(value) < 1e308:
-        value = float(value)
-    if type(value) is not float or not math.isfinite(value) or not least <= value <= most:
-        raise _Damage(f"'{name}' cannot be {quoted(value)}")
-    return value
-
-
-def _texts(entry: Entry, key: str) -> tuple[str, ...]:
-    texts = _get(entry, key, list)
-    _require(all(type(text) is str for text in texts), f"'{key}' must hold only text")
-    return tuple(texts)
-
-
-def _moment(kind: str, text: str) -> Any:
+def _moment(kind: str, text: object) -> Any:
     try:
         return _MOMENTS[kind].fromisoformat(text)
-    except (KeyError, ValueError):
-        raise _Damage(f"{quoted(text)} is not a {quoted(kind)}") from None
+    except (KeyError, TypeError, ValueError):
+        raise _DamageError(tr("{text} is not a {kind}.", text=quoted(text), kind=quoted(kind))) from None
 
 
-def _label(value: Any) -> Label:
-    if value in ({"float": "inf"}, {"float": "-inf"}):
-        return float(value["float"])
-    if isinstance(value, dict) and len(value) == 1:
-        (kind,) = value
-        return _moment(kind, _get(value, kind, str))
-    return value if isinstance(value, str | int) else _number(value, "levels")
+def _label(level: SavedLevel) -> Label:
+    if not isinstance(level, dict):
+        return level
+    if level in ({"float": "inf"}, {"float": "-inf"}):
+        return float(level["float"])
+    if len(level) != 1:
+        raise _DamageError(tr("{level} is not a level.", level=quoted(level)))
+    return _moment(*next(iter(level.items())))
 
 
-def _column(entry: Entry, most_levels: int = limits.LEVELS) -> Column:
-    name, kind = _get(entry, "name", str), _get(entry, "kind", str)
-    _require(kind in get_args(Kind), f"column {quoted(name)} is of no known kind")
-    levels = tuple(map(_label, _get(entry, "levels", list))) if kind == "category" else ()
-    _require(len(levels) <= most_levels, f"{quoted(name)} has more than {most_levels:,} levels")
-    _require(len(set(map(text_of, levels))) == len(levels), f"a level of {quoted(name)} comes twice")
-    return Column(name, kind, levels, _get(entry, "ordered", bool, False), _get(entry, "spelling", str, None))  # type: ignore[arg-type]
+def _column(saved: SavedColumn, max_levels: int = limits.LEVELS) -> Column:
+    levels = tuple(map(_label, saved.levels)) if saved.kind == "category" else ()
+    if len(levels) > max_levels:
+        raise _DamageError(tr("{name} has more than {limit:,} levels.", name=quoted(saved.name), limit=max_levels))
+    if len(set(map(text_of, levels))) < len(levels):
+        raise _DamageError(tr("A level of {name} comes twice.", name=quoted(saved.name)))
+    return Column(saved.name, saved.kind, levels, saved.ordered, saved.spelling)
 
 
-def _schema(document: Entry) -> Schema:
-    columns = tuple(map(_column, _get(document, "columns", list)))
-    names, inputs = {column.name for column in columns}, _texts(document, "inputs")
-    _require(0 < len(columns) <= limits.COLUMNS, f"a model has from 1 to {limits.COLUMNS:,} columns")
-    _require(len(names) == len(columns) and len(set(inputs)) == len(inputs), "a column comes twice")
-    _require(names <= set(inputs), "a column is not among the inputs")
-    target = _column(_get(document, "target", dict), limits.CLASSES)
-    _require(target.kind == "number" or target.levels, "the target has no classes")
-    named, ignore_case = _get(document, "named", bool), _get(document, "ignore_case", bool)
-    return Schema(columns, target, inputs, named, _texts(document, "missing_values"), ignore_case)
+def _schema(saved: SavedTree) -> Schema:
+    columns = tuple(map(_column, saved.columns))
+    names = {column.name for column in columns}
+    if len(names) < len(columns) or len(set(saved.inputs)) < len(saved.inputs):
+        raise _DamageError(tr("A column comes twice."))
+    if not names <= set(saved.inputs):
+        raise _DamageError(tr("A column is not among the inputs."))
+    target = _column(saved.target, limits.CLASSES)
+    if target.kind != "number" and not target.levels:
+        raise _DamageError(tr("The target has no classes."))
+    return Schema(columns, target, saved.inputs, saved.named, saved.missing_values, saved.ignore_case)
 
 
-def _objective(document: Entry, schema: Schema) -> Objective:
-    criterion, n_classes = _get(document, "criterion", str), len(schema.target.levels)
-    suitable = ("squared_error",) if schema.regression else ("entropy", "gain_ratio", "gini")
-    _require(criterion in suitable, f"the criterion {quoted(criterion)} does not suit the target")
-    rows, slack = _get(document, "costs", list, None), _number(document.get("slack"), "slack", 0, 1)
-    if rows is None:
-        return Objective(criterion, n_classes, None, slack)
-    square = len(rows) == n_classes and all(type(row) is list and len(row) == n_classes for row in rows)
-    _require(square, "'costs' needs a row and a column for each class")
-    costs = np.array([[_number(cost, "costs", 0, limits.LARGEST_WEIGHT) for cost in row] for row in rows])
-    _require(costs.any(), "no mistake has a cost")
-    return Objective(criterion, n_classes, costs, slack)
+def _task(saved: SavedTree, target: Column) -> Task:
+    try:
+        task = replace(task_for(target, saved.criterion), slack=saved.slack)
+    except Error:
+        raise _DamageError(tr("The criterion {name} does not suit the target.", name=quoted(saved.criterion))) from None
+    if saved.costs is None:
+        return task
+    if len(saved.costs) != task.n_classes or any(len(row) != task.n_classes for row in saved.costs):
+        raise _DamageError(tr("'costs' needs a row and a column for each class."))
+    if not np.any(saved.costs):
+        raise _DamageError(tr("No mistake has a cost."))
+    return replace(task, costs=np.array(saved.costs))
 
 
-def _origin(document: Entry, schema: Schema, forced: frozenset[int]) -> Origin:
-    settings = _get(document, "settings", dict)
-    for value in settings.values():
-        if not isinstance(value, str | int):
-            _number(value, "settings")
-    path = tuple(
-        PathStep(
-            _get(step, "cp", float),
-            _get(step, "leaves", int),
-            _get(step, "training_error", float),
-            _get(step, "cv_error", float, None),
-            _get(step, "cv_standard_error", float, None),
-        )
-        for step in _get(document, "path", list)
-    )
-    score, weight = _get(document, "validation_score", float, None), _get(document, "validation_weight", float, None)
-    _require((score is None) == (weight is None), "the validation score and its weight must come together")
-    listed = _get(document, "class_factors", list, None)
-    if listed is None:
-        return Origin(settings, path, score, weight, forced)
-    _require(len(listed) == len(schema.target.levels) > 0, "'class_factors' needs a number for each class")
-    return Origin(settings, path, score, weight, forced, tuple(_number(one, "class_factors", 0) for one in listed))
+def _info(saved: SavedTree, task: Task) -> FitInfo:
+    if (saved.validation_score is None) != (saved.validation_weight is None):
+        raise _DamageError(tr("The validation score and its weight must come together."))
+    if saved.class_factors is not None and not 0 < len(saved.class_factors) == task.n_classes:
+        raise _DamageError(tr("'class_factors' needs a number for each class."))
+    path = tuple(PathStep(**msgspec.structs.asdict(step)) for step in saved.path)
+    return FitInfo(saved.settings, path, saved.validation_score, saved.validation_weight, saved.class_factors)
 
 
-def _estimates(nodes: list[Entry], schema: Schema) -> Floats | None:
-    if not any("estimate" in entry for entry in nodes):
-        return None
-    listed = [_get(entry, "estimate", list) for entry in nodes]
-    width = len(schema.target.levels) or 1
-    _require(all(len(numbers) == width for numbers in listed), "an estimate is of the wrong length")
-    bounds = (-limits.LARGEST_TARGET, limits.LARGEST_TARGET) if schema.regression else (0, 1)
-    estimates = np.array([[_number(number, "estimate", *bounds) for number in numbers] for numbers in listed])
-    _require(schema.regression or np.allclose(estimates.sum(axis=1), 1), "a node's probabilities do not sum to 1")
-    return estimates
-
-
-def _sums(nodes: list[Entry], schema: Schema) -> Floats:
-    classes = {text_of(label): k for k, label in enumerate(schema.target.levels)}
-    _require(len(nodes) * len(classes) <= limits.SUMS, f"its nodes times its classes are more than {limits.SUMS:,}")
-    sums = np.zeros((len(nodes), len(classes) or 3))
-    most_weight = limits.LARGEST_WEIGHT**2 * limits.ROWS
-    for node, entry in zip(sums, nodes, strict=True):
-        if schema.regression:
-            node[0] = _number(entry.get("weight"), "weight", 0, most_weight)
-            node[1] = _number(entry.get("mean"), "mean", -limits.LARGEST_TARGET, limits.LARGEST_TARGET)
-            node[2] = _number(entry.get("squares"), "squares", 0, 4 * node[0] * limits.LARGEST_TARGET**2)
-            continue
-        for label, count in _get(entry, "counts", dict).items():
-            _require(label in classes, "a count is for no known class")
-            node[classes[label]] = _number(count, "counts", 0, most_weight)
+def _class_sums(nodes: list[SavedNode], task: Task) -> Floats:
+    if len(nodes) * task.n_classes > limits.SUMS:
+        raise _DamageError(tr("Its nodes times its classes are more than {limit:,}.", limit=limits.SUMS))
+    positions = {text_of(label): k for k, label in enumerate(task.classes)}
+    sums = np.zeros((len(nodes), task.n_classes))
+    for node_sums, node in zip(sums, nodes, strict=True):
+        if node.counts is None or not node.counts.keys() <= positions.keys():
+            raise _DamageError(tr("Node {id} needs 'counts' of the known classes.", id=node.id))
+        for label, count in node.counts.items():
+            node_sums[positions[label]] = count
     return sums
 
 
+def _regression_sums(nodes: list[SavedNode]) -> Floats:
+    for node in nodes:
+        if node.weight is None or node.mean is None or node.squares is None:
+            raise _DamageError(tr("Node {id} needs 'weight', 'mean' and 'squares'.", id=node.id))
+        if node.squares > 4 * node.weight * limits.LARGEST_TARGET**2:
+            raise _DamageError(tr("The 'squares' of node {id} are too large for its weight.", id=node.id))
+    return np.array([(node.weight, node.mean, node.squares) for node in nodes])
+
+
+def _estimates(nodes: list[SavedNode], task: Task) -> Floats | None:
+    if all(node.estimate is None for node in nodes):
+        return None
+    if any(len(node.estimate or ()) != task.n_outputs for node in nodes):
+        raise _DamageError(tr("An estimate is missing or of the wrong length."))
+    estimates = np.array([node.estimate for node in nodes])
+    if task.n_classes and (estimates.min() < 0 or not np.allclose(estimates.sum(axis=1), 1)):
+        raise _DamageError(tr("A node's probabilities are negative or do not sum to 1."))
+    return estimates
+
+
 class _SplitReader:
-    """Turns the file's splits into records, and gathers the levels that they list."""
+    """Turns the file's splits into records, and collects the levels that they list."""
 
     def __init__(self, schema: Schema) -> None:
         self.columns = {column.name: (position, column) for position, column in enumerate(schema.columns)}
         self.codes = [{text_of(level): code for code, level in enumerate(c.levels)} for c in schema.columns]
         self.levels: list[tuple[int, int]] = []
 
-    def code(self, position: int, level: object) -> int:
-        if type(level) is not str or level not in self.codes[position]:
-            raise _Damage(f"a split names the unknown level {quoted(level)}")
+    def _code(self, position: int, level: str | None) -> int:
+        if level is None or level not in self.codes[position]:
+            raise _DamageError(tr("A split names the unknown level {level}.", level=quoted(level)))
         return self.codes[position][level]
 
-    def record(self, entry: Entry, n_branches: int | None = None) -> tuple[Any, ...]:
-        name, test = _get(entry, "column", str), _get(entry, "test", str)
-        if name not in self.columns or test not in _KINDS:
-            raise _Damage(f"there is no test {quoted(test)} on a column {quoted(name)}")
-        (position, column), kind = self.columns[name], _KINDS[test]
-        suits = kind == PRESENCE or (kind in (AT_MOST, BELOW)) == (column.kind != "category")
-        _require(suits, "a test does not suit its column")
+    def _threshold(self, split: SavedSplit, column: Column) -> float:
+        if column.kind == "number":
+            if not isinstance(split.threshold, float):
+                raise _DamageError(tr("The threshold {value} is not a number.", value=quoted(split.threshold)))
+            return split.threshold
+        moment = _moment(column.kind, split.threshold)
+        if getattr(moment, "tzinfo", None) is not None:
+            raise _DamageError(tr("A threshold has a time zone."))
+        return encode_moment(moment, column.kind)
+
+    def _add_groups(self, split: SavedSplit, position: int) -> None:
+        pairs = [(self._code(position, level), branch) for branch, group in enumerate(split.groups) for level in group]
+        if len(dict(pairs)) < len(pairs):
+            raise _DamageError(tr("A level is in two groups."))
+        self.levels += sorted(pairs)
+
+    def record(self, split: SavedSplit, n_children: int | None, chosen_by: ChosenBy = ChosenBy.UNKNOWN) -> Record:
+        """One split as a tuple in the order of `SPLIT`'s fields. A rival has no children to match."""
+        if split.column not in self.columns or split.test not in _KINDS:
+            raise _DamageError(
+                tr("There is no test {test} on a column {name}.", test=quoted(split.test), name=quoted(split.column))
+            )
+        (position, column), kind = self.columns[split.column], _KINDS[split.test]
+        if kind != PRESENCE and (kind in (AT_MOST, BELOW)) == (column.kind == "category"):
+            raise _DamageError(tr("A test does not suit its column."))
         threshold, branches, rest, first = 0.0, 2, NO_BRANCH, len(self.levels)
-        if kind in (AT_MOST, BELOW) and column.kind == "number":
-            threshold = _get(entry, "threshold", float)
-        elif kind in (AT_MOST, BELOW):
-            moment = _moment(column.kind, _get(entry, "threshold", str))
-            _require(getattr(moment, "tzinfo", None) is None, "a threshold has a time zone")
-            threshold = encode_moment(moment, column.kind)
+        if kind in (AT_MOST, BELOW):
+            threshold = self._threshold(split, column)
         elif kind in (ONE_LEVEL, UP_TO_LEVEL):
-            threshold = self.code(position, entry.get("level"))
+            threshold = self._code(position, split.level)
         elif kind == EACH_LEVEL:
             branches = len(column.levels)
         elif kind == GROUPS:
-            groups = _get(entry, "groups", list)
-            _require(all(type(group) is list for group in groups), "'groups' must hold lists of levels")
-            pairs = sorted((self.code(position, level), b) for b, group in enumerate(groups) for level in group)
-            _require(len(dict(pairs)) == len(pairs), "a level is in two groups")
-            self.levels += pairs
-            rest = len(groups) if _get(entry, "rest", bool, False) else NO_BRANCH
-            branches = len(groups) + (rest != NO_BRANCH)
-        _require(branches >= 2 and n_branches in (None, branches), "a split's branches do not match its children")
-        flipped = _get(entry, "flipped", bool, False)
-        _require(
-            not flipped or (branches == 2 and rest == NO_BRANCH and kind != EACH_LEVEL), "a split cannot be flipped"
-        )
-        missing = NO_BRANCH
-        if entry.get("missing", EVERY_BRANCH) != EVERY_BRANCH:
-            missing = _get(entry, "missing", int)
-            _require(0 <= missing < branches, "missing values go to no known branch")
-        _require(kind != PRESENCE or missing == 1 - flipped, "a test for presence sends missing values the wrong way")
-        scores = _get(entry, "gain", float), _get(entry, "intrinsic_value", float, 0.0)
-        learned = _get(entry, "learned", bool, False)
-        return threshold, *scores, position, first, len(self.levels), rest, missing, branches, kind, flipped, learned
+            self._add_groups(split, position)
+            rest = len(split.groups) if split.rest else NO_BRANCH
+            branches = len(split.groups) + split.rest
 
-    def padded(self, entry: Entry, key: str, width: int, n_branches: int | None) -> list[tuple[Any, ...]]:
-        entries = _get(entry, key, list, [])
-        _require(len(entries) <= width, f"a node has too many {key}")
-        return [self.record(split, n_branches) for split in entries] + [BLANK_SPLIT.item()] * (width - len(entries))
+        missing = NO_BRANCH if isinstance(split.missing, str) else split.missing
+        if branches < 2 or n_children not in (None, branches):
+            raise _DamageError(tr("A split's branches do not match its children."))
+        if split.flipped and (branches != 2 or rest != NO_BRANCH or kind == EACH_LEVEL):
+            raise _DamageError(tr("A split that cannot be flipped is marked as flipped."))
+        if missing >= branches:
+            raise _DamageError(tr("Missing values go to no known branch."))
+        if kind == PRESENCE and missing != 1 - split.flipped:
+            raise _DamageError(tr("A test for presence sends missing values the wrong way."))
+        numbers = threshold, split.gain, split.intrinsic_value
+        routing = position, first, len(self.levels), rest, missing, branches, kind
+        return *numbers, *routing, split.flipped, split.learned, chosen_by
+
+    def padded(self, splits: tuple[SavedSplit, ...], width: int, n_children: int | None) -> list[Record]:
+        """Some splits' records, followed by blank ones up to `width`."""
+        return [self.record(split, n_children) for split in splits] + [BLANK_SPLIT.item()] * (width - len(splits))
 
 
-def _tree(document: Entry) -> Tree:
-    schema = _schema(document)
-    nodes = _get(document, "nodes", list)
-    ids = [_get(entry, "id", int) for entry in nodes]
-    _require(ids and len(set(ids)) == len(ids) and 0 <= min(ids) <= max(ids) < 2**31, "nodes need ids of their own")
+def _chosen_by(node: SavedNode) -> ChosenBy:
+    # Version 1 has only `forced`.
+    if node.forced:
+        return ChosenBy.HAND
+    if node.chosen_by not in _REASONS:
+        raise _DamageError(tr("'chosen_by' cannot be {value}.", value=quoted(node.chosen_by)))
+    return _REASONS[node.chosen_by]
 
+
+def _splits(nodes: list[SavedNode], schema: Schema) -> tuple[Splits, Indices]:
+    """The table of splits, and each node's row in it."""
+    ids = tuple(node.id for node in nodes)
+    if len(set(ids)) < len(ids):
+        raise _DamageError(tr("The nodes need ids of their own."))
     reader = _SplitReader(schema)
-    n_surrogates = N_SURROGATES if any(entry.get("surrogates") for entry in nodes) else 0
-    rules: list[list[tuple[Any, ...]]] = []
+    n_surrogates = N_SURROGATES if any(node.surrogates for node in nodes) else 0
+    rules: list[list[Record]] = []
     rivals = []
     split_of = np.full(len(nodes), -1, np.intp)
-    linked = 1
-    for node, entry in enumerate(nodes):
-        children = _get(entry, "children", list, [])
-        # So each node has one parent, which comes before it: there can be no loop, and no stray node.
-        in_order = node < linked and children == ids[linked : linked + len(children)]
-        _require(in_order, "the nodes are not one tree, listed breadth first")
-        linked += len(children)
-        if children or "split" in entry:
-            split_of[node] = len(rules)
-            chosen = reader.record(_get(entry, "split", dict), len(children))
-            rules.append([chosen, *reader.padded(entry, "surrogates", n_surrogates, len(children))])
-            rivals.append(reader.padded(entry, "rivals", N_RIVALS, None))
-
+    n_linked = 1
+    for position, node in enumerate(nodes):
+        n_children = len(node.children)
+        # This gives each node one parent that comes before it, so there can be no loop and no stray node.
+        if position >= n_linked or node.children != ids[n_linked : n_linked + n_children]:
+            raise _DamageError(tr("The nodes are not one tree, listed breadth first."))
+        n_linked += n_children
+        if node.split is not None:
+            split_of[position] = len(rules)
+            chosen = reader.record(node.split, n_children, _chosen_by(node))
+            rules.append([chosen, *reader.padded(node.surrogates, n_surrogates, n_children)])
+            rivals.append(reader.padded(node.rivals, N_RIVALS, None))
+        elif n_children:
+            raise _DamageError(tr("Node {id} has children but no split.", id=node.id))
     splits = Splits(
         np.array(rules, SPLIT).reshape(-1, 1 + n_surrogates),
         np.array(rivals, SPLIT).reshape(-1, N_RIVALS),
         np.array(reader.levels, np.int32).reshape(-1, 2),
     )
-    objective = _objective(document, schema)
-    origin = _origin(document, schema, frozenset(entry["id"] for entry in nodes if _get(entry, "forced", bool, False)))
-    sums, estimates = _sums(nodes, schema), _estimates(nodes, schema)
-    tree = Tree(schema, objective, splits, split_of, sums, np.array(ids, np.intp), origin, estimates)
-    _require(tree.depths[-1] <= limits.MODEL_DEPTH, f"it is more than {limits.MODEL_DEPTH:,} levels deep")
-    below = np.bincount(tree.parents[1:], tree.weights[1:], len(tree))[~tree.is_leaf]
-    adds_up = np.allclose(below, tree.weights[~tree.is_leaf], rtol=1e-6, atol=0)
-    _require(tree.weights[0] > 0 and below.all() and adds_up, "a node's weight is not the sum of its children's")
+    return splits, split_of
+
+
+def _tree(document: dict[str, Any]) -> Tree:
+    try:
+        saved = msgspec.convert(document, SavedTree)
+    except (msgspec.ValidationError, UnicodeError, OverflowError) as error:
+        raise _DamageError(f"{error}.") from None
+    schema, nodes = _schema(saved), saved.nodes
+    task = _task(saved, schema.target)
+    splits, split_of = _splits(nodes, schema)
+    sums = _class_sums(nodes, task) if task.n_classes else _regression_sums(nodes)
+    ids = np.array([node.id for node in nodes], np.intp)
+    tree = Tree(schema, task, splits, split_of, sums, ids, _info(saved, task), _estimates(nodes, task))
+    if tree.depths[-1] > limits.MODEL_DEPTH:
+        raise _DamageError(tr("It is more than {limit:,} levels deep.", limit=limits.MODEL_DEPTH))
+    own, below = tree.weights[~tree.is_leaf], tree.sum_over_children(tree.weights)[~tree.is_leaf]
+    if not (tree.weights[0] > 0 and below.all() and np.allclose(below, own, rtol=1e-6, atol=0)):
+        raise _DamageError(tr("A node's weight is not the sum of its children's."))
     return tree
 
 
 def parse(text: str | bytes, name: object) -> Tree:
-    """Check a model's text and make its tree."""
+    """Check a model's text and make its tree. Errors call the model by `name`."""
     try:
+        # msgspec's own decoder refuses the lone surrogates that a level may hold.
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Error(f"The model {name} is damaged, or is no model: it is not valid JSON ({error}).") from None
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise Error(f"{name} is not a penjing model. Make one with `penjing fit -o` or `tree.save`.")
-    try:
-        version = _get(document, "version", int)
-        if version > VERSION:
-            raise Error(
-                f"The model {name} has the newer format version {quoted(version)}, and this penjing reads up to "
-                f"{VERSION}. Upgrade penjing."
+        raise Error(
+            tr(
+                "The model {name} is damaged, or is no model: it is not valid JSON ({cause}).",
+                name=name,
+                cause=str(error),
             )
-        _require(version >= 1, f"there is no format version {quoted(version)}")
+        ) from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise Error(tr("{name} is not a penjing model. Make one with `penjing fit -o` or `tree.save`.", name=name))
+    if isinstance(version := document.get("version"), int) and version > VERSION:
+        raise Error(
+            tr(
+                "The model {name} has the newer format version {version}, and this penjing reads up to {newest}. "
+                "Upgrade penjing.",
+                name=name,
+                version=quoted(version),
+                newest=VERSION,
+            )
+        )
+    try:
         return _tree(document)
-    except _Damage as damage:
-        raise Error(f"The model {name} is damaged: {damage}. Save it again, or fit it again.") from None
+    except _DamageError as damage:
+        raise Error(
+            tr("The model {name} is damaged. {fault} Save it again, or fit it again.", name=name, fault=damage.args[0])
+        ) from None
 
 
 def load(path: str | os.PathLike[str]) -> Tree:
     """Read and check a model file."""
     if not isinstance(path, str | os.PathLike):
-        raise Error(f"A model is loaded from a path, not from {quoted(path)}.")
+        raise Error(tr("A model is loaded from a path, not from {value}.", value=quoted(path)))
     try:
         with open(os.path.expanduser(path), "rb") as file:
             if os.fstat(file.fileno()).st_size > limits.MODEL_BYTES:
                 raise Error(
-                    f"{path} is past the limit of {limits.MODEL_BYTES:,} bytes for a model. Is it the right file?"
+                    tr(
+                        "{path} is past the limit of {limit:,} bytes for a model. Is it the right file?",
+                        path=path,
+                        limit=limits.MODEL_BYTES,
+                    )
                 )
             return parse(file.read(limits.MODEL_BYTES), path)
     except OSError as error:
-        raise Error(f"Cannot read the model {path}: {error.strerror}.") from None
+        raise Error(tr("Cannot read the model {path}: {cause}.", path=path, cause=error.strerror)) from None

@@ -6,90 +6,100 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.kernels import routing
+from penjing.arrays import Floats, Indices
+from penjing.kernels import TreeArrays, Visits, traversal
 from penjing.kernels.records import TOLERANCE
-from penjing.threads import LEAST_CELLS_PER_THREAD, over_ranges, thread_count
-from penjing.tree.loss import Floats, Indices
+from penjing.threads import MIN_WORK_PER_THREAD, over_ranges, thread_count
 from penjing.tree.tree import Tree
 
 VISITS_AT_ONCE = 1 << 18
-STEPS_PER_ROW = 8  # Roughly, to weigh the work.
+WORK_PER_ROW = 8  # A typical depth, from which to judge whether threads will pay.
+# Laying out a tree for the fast path costs in proportion to its nodes, so it needs enough rows to pay for that.
+MAX_NODES_PER_ROW = 8
 
 
-def _descend(tree: Tree, values: Floats, n_jobs: int | None) -> tuple[Indices, Indices]:
-    """Each row's last single node, and the rows for which that is not a leaf."""
+def _arrays(tree: Tree) -> TreeArrays:
+    return TreeArrays(tree.first_child, tree.split_of, tree.splits.tests, tree.splits.levels)
+
+
+def _apply(tree: Tree, values: Floats, n_jobs: int | None) -> tuple[Indices, Indices]:
+    """The last node that each row reaches whole, and the fractional rows, for which that node is not a leaf."""
     nodes = np.zeros(len(values), np.intp)
-    stopped = []
 
-    def descend(first: int, last: int) -> None:
+    def apply_range(first: int, last: int) -> int:
         rows, reached = values[first:last], nodes[first:last]
-        # Laying the cuts out for speed pays only once there are rows enough.
-        if 1 < len(tree) < 8 * len(values):
-            routing.hurry(rows, *tree.plain_cuts, reached)
-        splits = tree.splits
-        stopped.append(routing.descend(rows, tree.first_child, tree.split_of, splits.rules, splits.levels, reached))
+        if 1 < len(tree) < MAX_NODES_PER_ROW * len(values):
+            thresholds, steps = tree.numeric_splits
+            traversal.apply_numeric(rows, thresholds, steps, reached)
+        return traversal.apply_splits(_arrays(tree), rows, reached)
 
-    if len(values) * STEPS_PER_ROW < LEAST_CELLS_PER_THREAD:
-        descend(0, len(values))
+    work = len(values) * WORK_PER_ROW
+    # Counting the cores is a system call, which a prediction for a few rows should not wait for.
+    if work < MIN_WORK_PER_THREAD:
+        n_fractional = apply_range(0, len(values))
     else:
-        over_ranges(descend, len(values), len(values) * STEPS_PER_ROW, thread_count(n_jobs))
-    return nodes, np.flatnonzero(~tree.is_leaf[nodes]) if any(stopped) else nodes[:0]
+        n_fractional = sum(over_ranges(apply_range, len(values), work, thread_count(n_jobs)))
+    return nodes, np.flatnonzero(~tree.is_leaf[nodes]) if n_fractional else nodes[:0]
 
 
-def visits(
-    tree: Tree, values: Floats, rows: Indices | None = None, leaves_only: bool = True
-) -> Iterator[tuple[Indices, Indices, Floats]]:
-    """Yield (rows, nodes, weights) in pieces that never part a row's visits. A row's weights at the leaves sum to 1."""
+def visits(tree: Tree, values: Floats, rows: Indices | None = None, *, leaves_only: bool = True) -> Iterator[Visits]:
+    """Yield the nodes that some rows reach, in pieces of bounded size. All of one row's visits are in the same piece.
+
+    A row's nodes are in preorder, and its shares at the leaves sum to 1.
+    """
     rows = np.arange(len(values)) if rows is None else rows
     room = len(tree) + min(VISITS_AT_ONCE, len(rows) * len(tree))
-    stack, reach = np.empty(len(tree), np.intp), np.empty(len(tree))
-    links = tree.first_child, tree.split_of, tree.splits.rules, tree.splits.levels, tree.shares
     while len(rows):
-        pairs, weights = np.empty((2, room), np.intp), np.empty(room)
-        done, written = routing.spread(values, rows, *links, leaves_only, stack, reach, pairs, weights)
-        yield pairs[0, :written], pairs[1, :written], weights[:written]
-        rows = rows[done:]
+        piece = Visits(np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room))
+        n_rows, n_visits = traversal.apply_fractional(
+            _arrays(tree), tree.shares, values, rows, piece, leaves_only=leaves_only
+        )
+        yield Visits(piece.rows[:n_visits], piece.nodes[:n_visits], piece.shares[:n_visits])
+        rows = rows[n_rows:]
 
 
-def _starts(rows: Indices) -> Indices:
+def _run_starts(rows: Indices) -> Indices:
+    """The positions where the visits of a new row begin."""
     return np.flatnonzero(np.diff(rows, prepend=-1))
 
 
-def _blend(tree: Tree, values: Floats, rows: Indices) -> Floats:
-    """The outputs of fractional rows: their leaves', weighted."""
+def _blended_outputs(tree: Tree, values: Floats, rows: Indices) -> Floats:
+    """The outputs of fractional rows, each of which is the weighted average of its leaves' outputs."""
     pieces = []
-    for visitors, leaves, weights in visits(tree, values, rows):
-        starts = _starts(visitors)
-        pieces.append(np.stack([np.add.reduceat(weights * output[leaves], starts) for output in tree.outputs.T], 1))
+    for visitors, leaves, shares in visits(tree, values, rows):
+        starts = _run_starts(visitors)
+        pieces.append(np.stack([np.add.reduceat(shares * output[leaves], starts) for output in tree.outputs.T], 1))
     return np.concatenate(pieces)
 
 
 def outputs(tree: Tree, values: Floats, n_jobs: int | None = None) -> Floats:
-    """Each row's class probabilities; for regression, its prediction as one column."""
-    nodes, fractional = _descend(tree, values, n_jobs)
+    """Each row's class probabilities, or its predicted number as a single column."""
+    nodes, fractional = _apply(tree, values, n_jobs)
     result = tree.outputs.take(nodes, axis=0)
     if len(fractional):
-        result[fractional] = _blend(tree, values, fractional)
+        result[fractional] = _blended_outputs(tree, values, fractional)
     return result
 
 
-def answers(tree: Tree, values: Floats, n_jobs: int | None = None) -> NDArray[Any]:
-    """Each row's prediction: a class's position, or a number."""
-    nodes, fractional = _descend(tree, values, n_jobs)
-    result = tree.answers.take(nodes)
+def predictions(tree: Tree, values: Floats, n_jobs: int | None = None) -> NDArray[Any]:
+    """Each row's encoded prediction: a class's position, or a number."""
+    nodes, fractional = _apply(tree, values, n_jobs)
+    result = tree.predictions.take(nodes)
     if len(fractional):
-        blended = _blend(tree, values, fractional)
-        result[fractional] = blended[:, 0] if tree.schema.regression else tree.objective.labels(blended)
+        blended = _blended_outputs(tree, values, fractional)
+        result[fractional] = tree.task.predict_from_outputs(blended)
     return result
 
 
 def heaviest_leaves(tree: Tree, values: Floats, n_jobs: int | None = None) -> Indices:
-    """Each row's leaf. A fractional row's is the one with most of it, the first printed on a tie."""
-    nodes, fractional = _descend(tree, values, n_jobs)
-    for rows, leaves, weights in visits(tree, values, fractional) if len(fractional) else ():
-        starts = _starts(rows)
-        most = np.repeat(np.maximum.reduceat(weights, starts), np.diff(starts, append=len(rows)))
-        best = np.flatnonzero(weights >= most * (1 - TOLERANCE))
-        best = best[_starts(rows[best])]
+    """Each row's leaf. A fractional row gets the leaf with its largest share, or on a tie the first in preorder."""
+    nodes, fractional = _apply(tree, values, n_jobs)
+    if not len(fractional):
+        return nodes
+    for rows, leaves, shares in visits(tree, values, fractional):
+        starts = _run_starts(rows)
+        largest = np.repeat(np.maximum.reduceat(shares, starts), np.diff(starts, append=len(rows)))
+        best = np.flatnonzero(shares >= largest * (1 - TOLERANCE))
+        best = best[_run_starts(rows[best])]
         nodes[rows[best]] = leaves[best]
     return nodes

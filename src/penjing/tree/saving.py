@@ -1,4 +1,4 @@
-"""Write a tree as JSON, a node to a line. docs/model-format.md describes the format."""
+"""Write a tree as JSON, one node to a line. docs/model-format.md describes the format."""
 
 import json
 import os
@@ -8,34 +8,14 @@ from datetime import date, time
 from typing import Any
 
 from penjing import limits
+from penjing.atomic_write import atomic
+from penjing.column import Column, Label, text_of
 from penjing.errors import Error
-from penjing.kernels.records import (
-    AT_MOST,
-    BELOW,
-    EACH_LEVEL,
-    GROUPS,
-    NO_BRANCH,
-    NO_SPLIT,
-    ONE_LEVEL,
-    PRESENCE,
-    UP_TO_LEVEL,
-)
-from penjing.tree.schema import Column, Label, text_of
+from penjing.kernels.records import AT_MOST, BELOW, GROUPS, NO_BRANCH, NO_SPLIT, ONE_LEVEL, SPLIT, UP_TO_LEVEL
+from penjing.messages import tr
+from penjing.tree.file_format import CHOSEN_BY, EVERY_BRANCH, FORMAT, TESTS, VERSION
+from penjing.tree.splits import Records
 from penjing.tree.tree import Tree
-from penjing.writing import atomic
-
-FORMAT = "penjing-tree"
-VERSION = 1
-TESTS = {
-    AT_MOST: "<=",
-    BELOW: "<",
-    UP_TO_LEVEL: "up to",
-    ONE_LEVEL: "is",
-    GROUPS: "groups",
-    EACH_LEVEL: "each level",
-    PRESENCE: "present",
-}
-EVERY_BRANCH = "every branch"
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -47,7 +27,17 @@ def _label(label: Label) -> Any:
 
 
 def _number(value: float) -> float:
+    """A whole number as an int, so that it is written without '.0'."""
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
+
+
+def _numbers(named: dict[str, Any]) -> dict[str, Any]:
+    return {key: _numbers(value) if isinstance(value, dict) else _number(value) for key, value in named.items()}
+
+
+def _score(value: float) -> float:
+    # Further digits are rounding noise, which would make the file depend on the order of the rows.
+    return float(f"{value:.9g}")
 
 
 def _column(column: Column) -> dict[str, Any]:
@@ -57,65 +47,61 @@ def _column(column: Column) -> dict[str, Any]:
     return entry | ({"spelling": column.spelling} if column.spelling else {})
 
 
-def _split(tree: Tree, record: tuple[Any, ...]) -> dict[str, Any]:
-    threshold, gain, intrinsic_value, position, first, last, rest, missing, branches, kind, flipped, learned = record
-    column = tree.schema.columns[position]
+def _split(tree: Tree, record: dict[str, Any]) -> dict[str, Any]:
+    column, kind, threshold = tree.schema.columns[record["column"]], record["kind"], record["threshold"]
     entry: dict[str, Any] = {"column": column.name, "test": TESTS[kind]}
     if kind in (AT_MOST, BELOW):
         entry["threshold"] = _number(threshold) if column.kind == "number" else str(column.decode(threshold))
     elif kind in (ONE_LEVEL, UP_TO_LEVEL):
         entry["level"] = text_of(column.decode(threshold))
     elif kind == GROUPS:
-        entry["groups"] = [[] for _ in range(branches - (rest != NO_BRANCH))]
-        for code, branch in tree.splits.levels[first:last].tolist():
+        has_rest = record["rest"] != NO_BRANCH
+        entry["groups"] = [[] for _ in range(record["branches"] - has_rest)]
+        for code, branch in tree.splits.levels[record["first"] : record["last"]].tolist():
             entry["groups"][branch].append(text_of(column.levels[code]))
-        if rest != NO_BRANCH:
+        if has_rest:
             entry["rest"] = True
-    if flipped:
+    if record["flipped"]:
         entry["flipped"] = True
-    if missing != NO_BRANCH:
-        entry["missing"] = missing
-    if learned:
+    if record["missing"] != NO_BRANCH:
+        entry["missing"] = record["missing"]
+    if record["learned"]:
         entry["learned"] = True
-    # Digits past these are rounding noise, which would make the file depend on the order of the rows.
-    entry["gain"] = float(f"{gain:.9g}")
-    if intrinsic_value:
-        entry["intrinsic_value"] = float(f"{intrinsic_value:.9g}")
+    entry["gain"] = _score(record["gain"])
+    if record["intrinsic_value"]:
+        entry["intrinsic_value"] = _score(record["intrinsic_value"])
     return entry
+
+
+def _splits(tree: Tree, records: Records) -> list[dict[str, Any]]:
+    filled = records[records["kind"] != NO_SPLIT].tolist()
+    return [_split(tree, dict(zip(SPLIT.names or (), record, strict=True))) for record in filled]
 
 
 def node_entries(tree: Tree) -> Iterator[dict[str, Any]]:
     """Each node as the file holds it."""
-    classes = [text_of(label) for label in tree.schema.target.levels]
     ids = tree.ids.tolist()
-    for node, index in enumerate(tree.split_of.tolist()):
-        entry: dict[str, Any] = {"id": ids[node]}
-        sums = tree.sums[node]
-        if tree.schema.regression:
-            entry |= zip(("weight", "mean", "squares"), map(_number, sums.tolist()), strict=True)
-        else:
-            entry["counts"] = {classes[k]: _number(float(sums[k])) for k in sums.nonzero()[0]}
+    for node, row in enumerate(tree.split_of.tolist()):
+        entry: dict[str, Any] = {"id": ids[node], **_numbers(tree.task.named_sums(tree.sums[node]))}
         if tree.estimates is not None:
             entry["estimate"] = tree.estimates[node].tolist()
         if tree.forced[node]:
             entry["forced"] = True
-        if index >= 0:
-            chosen, *surrogates = _splits(tree, tree.splits.rules[index])
+        if chosen_by := CHOSEN_BY.get(tree.chosen_by[node]):
+            entry["chosen_by"] = chosen_by
+        if row >= 0:
+            chosen, *surrogates = _splits(tree, tree.splits.tests[row])
             entry["split"] = chosen | {"missing": chosen.get("missing", EVERY_BRANCH)}
             entry["children"] = [ids[child] for child in tree.children(node)]
             if surrogates:
                 entry["surrogates"] = surrogates
-            entry["rivals"] = _splits(tree, tree.splits.rivals[index])
+            entry["rivals"] = _splits(tree, tree.splits.rivals[row])
         yield entry
-
-
-def _splits(tree: Tree, records: Any) -> list[dict[str, Any]]:
-    return [_split(tree, record) for record in records[records["kind"] != NO_SPLIT].tolist()]
 
 
 def lines(tree: Tree) -> Iterator[str]:
     """The file's text, in pieces."""
-    schema, origin, costs = tree.schema, tree.origin, tree.objective.costs
+    schema, task, info = tree.schema, tree.task, tree.info
     head = {
         "format": FORMAT,
         "version": VERSION,
@@ -124,20 +110,20 @@ def lines(tree: Tree) -> Iterator[str]:
         "named": schema.named,
         "missing_values": schema.missing_values,
         "ignore_case": schema.ignore_case,
-        "criterion": tree.objective.criterion,
-        "costs": None if costs is None else costs.tolist(),
-        "slack": _number(float(tree.objective.slack)),
-        "class_factors": origin.class_factors,
-        "settings": dict(origin.settings),
-        "validation_score": origin.validation_score,
-        "validation_weight": origin.validation_weight,
+        "criterion": task.criterion,
+        "costs": None if task.costs is None else task.costs.tolist(),
+        "slack": _number(float(task.slack)),
+        "class_factors": info.class_factors,
+        "settings": dict(info.settings),
+        "validation_score": info.validation_score,
+        "validation_weight": info.validation_weight,
     }
     yield "{\n" + ",\n".join(f' "{key}": {_encode(value)}' for key, value in head.items())
-    tables = {"columns": map(_column, schema.columns), "path": map(asdict, origin.path), "nodes": node_entries(tree)}
-    for key, entries in tables.items():
+    lists = {"columns": map(_column, schema.columns), "path": map(asdict, info.path), "nodes": node_entries(tree)}
+    for key, entries in lists.items():
         yield f',\n "{key}": ['
-        for place, entry in enumerate(entries):
-            yield f"{',' if place else ''}\n  {_encode(entry)}"
+        for position, entry in enumerate(entries):
+            yield f"{',' if position else ''}\n  {_encode(entry)}"
         yield "\n ]"
     yield "\n}\n"
 
@@ -147,11 +133,14 @@ def save(tree: Tree, path: str | os.PathLike[str]) -> None:
     size = 0
     with atomic(path, encoding=None) as file:
         for text in lines(tree):
-            # A lone surrogate cannot be UTF-8, and this spells it as JSON's own escape.
+            # A lone surrogate cannot be UTF-8, and `backslashreplace` writes it as JSON's own escape.
             size += file.write(text.encode("utf-8", "backslashreplace"))
             if size > limits.MODEL_BYTES or tree.depths[-1] > limits.MODEL_DEPTH:
                 raise Error(
-                    f"A model file holds at most {limits.MODEL_BYTES:,} bytes and {limits.MODEL_DEPTH:,} levels of "
-                    "depth. "
-                    "Prune the tree, or set max_leaf_nodes."
+                    tr(
+                        "A model file holds at most {size:,} bytes and {depth:,} levels of depth. "
+                        "Prune the tree, or set {option.max_leaf_nodes}.",
+                        size=limits.MODEL_BYTES,
+                        depth=limits.MODEL_DEPTH,
+                    )
                 )

@@ -1,63 +1,12 @@
-"""What a tree knows of its table: the columns, their levels, and the classes."""
+"""What a tree knows of its table: the feature columns, the target, and how new rows are to be read."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
 from functools import cached_property
-from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
-Label = str | bool | int | float | date | time
-Kind = Literal["number", "category", "date", "datetime", "time"]
-
-EPOCH = datetime(1970, 1, 1)
-MICROSECOND = timedelta(microseconds=1)
-DAY = 86_400_000_000
-
-
-def text_of(label: object) -> str:
-    """A level, class or threshold as text. A float keeps every digit that it needs, and no '.0'."""
-    return repr(label).removesuffix(".0") if isinstance(label, float) else str(label)
-
-
-def encode_moment(moment: date | time, kind: str) -> float:
-    """A date, datetime or time as a column of this kind encodes it."""
-    if isinstance(moment, time):
-        moment = datetime.combine(EPOCH, moment, tzinfo=None)
-    elif not isinstance(moment, datetime):
-        moment = datetime.combine(moment, time())
-    # A date is the one written, whatever its zone.
-    offset = (kind != "date" and moment.utcoffset()) or timedelta()
-    microseconds = (moment.replace(tzinfo=None) - EPOCH - offset) // MICROSECOND
-    return float(microseconds // DAY if kind == "date" else microseconds)
-
-
-@dataclass(frozen=True)
-class Column:
-    """One column. Its values are encoded as floats.
-
-    A category's value is its level's position; a date's is days since 1970; a datetime's is microseconds since 1970,
-    in UTC if it had a zone; a time's is microseconds since midnight. `spelling` is the decimal mark or date order
-    that its text had in training, which settles a later batch that is too small to tell.
-    """
-
-    name: str
-    kind: Kind
-    levels: tuple[Label, ...] = ()
-    ordered: bool = False
-    spelling: str | None = None
-
-    def decode(self, value: float) -> Label:
-        """What an encoded value stands for."""
-        if self.kind == "category":
-            return self.levels[int(value)]
-        if self.kind == "number":
-            return float(value)
-        elapsed = MICROSECOND * (int(value) * (DAY if self.kind == "date" else 1))
-        # Far from 1970 a float is coarser than a microsecond, and datetime.max rounds up.
-        moment = EPOCH + min(max(elapsed, datetime.min - EPOCH), datetime.max - EPOCH)
-        return moment.date() if self.kind == "date" else moment.time() if self.kind == "time" else moment
+from penjing.column import Column
+from penjing.errors import Error, quoted, suggestion
+from penjing.messages import tr
+from penjing.tasks import Task, task_for
 
 
 @dataclass(frozen=True)
@@ -74,22 +23,16 @@ class Schema:
     missing_values: tuple[str, ...] = ()
     ignore_case: bool = False
 
-    @property
-    def regression(self) -> bool:
-        """Whether the target is a number."""
-        return self.target.kind == "number"
-
-    @property
-    def task(self) -> str:
-        """'classification' or 'regression'."""
-        return "regression" if self.regression else "classification"
-
     @cached_property
-    def classes(self) -> NDArray[Any]:
-        """The classes as an array that keeps their type."""
-        labels = self.target.levels
-        kinds = {type(label) for label in labels}
-        native = kinds in ({bool}, {float}) or (kinds == {int} and all(-(2**63) <= n < 2**63 for n in labels))  # type: ignore[operator]
-        classes = np.array(labels, dtype=None if native else object)
-        classes.flags.writeable = False
-        return classes
+    def task(self) -> Task:
+        """The target's task, with its default criterion. A fitted tree has its own, with its criterion and costs."""
+        return task_for(self.target)
+
+    def position_of(self, name: object) -> int:
+        """The position of the feature column with this name."""
+        names = [column.name for column in self.columns]
+        if not isinstance(name, str) or name not in names:
+            raise Error(
+                tr("The tree has no column named {name}. {hint}", name=quoted(name), hint=suggestion(name, names))
+            )
+        return names.index(name)

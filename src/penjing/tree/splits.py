@@ -16,68 +16,69 @@ N_SURROGATES = 5
 _BYTES = np.dtype((np.void, SPLIT.itemsize))
 
 
-def side_by_side(*parts: Records, axis: int = 1) -> Records:
+def concatenate_records(*parts: Records, axis: int = 1) -> Records:
     """Concatenate records into one contiguous array."""
     return np.concatenate([part.view(_BYTES) for part in parts], axis=axis).view(SPLIT)
 
 
 def _padded(records: Records, width: int) -> Records:
     spare = width - records.shape[1]
-    return side_by_side(records, np.full((len(records), spare), BLANK_SPLIT, SPLIT)) if spare else records
+    return concatenate_records(records, np.full((len(records), spare), BLANK_SPLIT, SPLIT)) if spare else records
 
 
 @dataclass(frozen=True, slots=True)
 class Splits:
     """One row per split node, padded with NO_SPLIT.
 
-    `rules` holds the split and then its surrogates; `rivals` the best splits on other columns; and `levels` the
+    `tests` holds the split and then its surrogates; `rivals` the best splits on other columns; and `levels` the
     (code, branch) pairs that both point into.
     """
 
-    rules: Records
+    tests: Records
     rivals: Records
     levels: NDArray[np.int32]
 
     def __len__(self) -> int:
-        return len(self.rules)
+        return len(self.tests)
 
     @property
     def chosen(self) -> Records:
         """The splits themselves, as a view."""
-        return self.rules[:, 0]
+        return self.tests[:, 0]
 
     def branch_counts(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        """The number of branches of some rows' splits; 0 for row -1."""
+        """The number of branches of some rows' splits. Row -1 stands for a leaf, which has 0."""
         return np.append(self.chosen["branches"], np.intp(0))[rows]
 
     def take(self, rows: NDArray[np.intp]) -> "Splits":
         """A copy of some rows."""
-        return Splits(self.rules.take(rows, axis=0), self.rivals.take(rows, axis=0), self.levels)
+        return Splits(self.tests.take(rows, axis=0), self.rivals.take(rows, axis=0), self.levels)
 
     @staticmethod
-    def beside(own: "Splits", others: "Splits") -> "Splits":
-        """The rules of some splits with the rivals of others, and only the levels that those list."""
-        rules, rivals, levels, n_levels = own.rules.copy(), others.rivals.copy(), [own.levels[:0]], 0
-        for records, listed in ((rules, own.levels), (rivals, others.levels)):
-            for place in zip(*np.nonzero(records["last"] > records["first"]), strict=True):
-                record = records[place]
+    def with_rivals(own: "Splits", others: "Splits") -> "Splits":
+        """The tests of `own` with the rivals of `others`, keeping only the levels that those list."""
+        tests, rivals, levels, n_levels = own.tests.copy(), others.rivals.copy(), [own.levels[:0]], 0
+        for records, listed in ((tests, own.levels), (rivals, others.levels)):
+            for position in zip(*np.nonzero(records["last"] > records["first"]), strict=True):
+                record = records[position]
                 levels.append(listed[record["first"] : record["last"]])
-                record["first"], record["last"] = n_levels, (n_levels := n_levels + len(levels[-1]))
-        return Splits(rules, rivals, np.concatenate(levels))
+                record["first"], record["last"] = n_levels, n_levels + len(levels[-1])
+                n_levels += len(levels[-1])
+        return Splits(tests, rivals, np.concatenate(levels))
 
     @staticmethod
     def join(parts: Sequence["Splits"]) -> "Splits":
         """One table that holds the parts' rows in order."""
         if not parts:
             return Splits(np.empty((0, 1), SPLIT), np.empty((0, N_RIVALS), SPLIT), np.empty((0, 2), np.int32))
-        width = max(part.rules.shape[1] for part in parts)
-        rules = side_by_side(*(_padded(part.rules, width) for part in parts), axis=0)
-        rivals = side_by_side(*(part.rivals for part in parts), axis=0)
+        width = max(part.tests.shape[1] for part in parts)
+        tests = concatenate_records(*(_padded(part.tests, width) for part in parts), axis=0)
+        rivals = concatenate_records(*(part.rivals for part in parts), axis=0)
         levels = np.concatenate([part.levels for part in parts])
         if len(levels):
             starts = np.cumsum([0] + [len(part.levels) for part in parts[:-1]])
             shift = np.repeat(starts, [len(part) for part in parts])[:, None]
-            for records in (rules, rivals):
+            for records in (tests, rivals):
                 records["first"] += shift
                 records["last"] += shift
-        return Splits(rules, rivals, levels)
+        return Splits(tests, rivals, levels)

@@ -1,4 +1,4 @@
-"""What the grower and the pruners saw and decided. They fill it only on request, and `explain/` renders it."""
+"""What the grower and the pruners saw and decided. They fill it in only on request, for the worked steps."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.tree.loss import Floats
+from penjing.arrays import Floats
 from penjing.tree.tree import Tree
 
-Stop = Literal[
+StopReason = Literal[
     "empty", "pure", "max_depth", "light", "cp", "no_split", "min_gain", "no_gain", "pre", "max_leaf_nodes"
 ]  # fmt: skip
 Outcome = Literal["kept", "cut", "raised"]
@@ -19,8 +19,8 @@ Outcome = Literal["kept", "cut", "raised"]
 class Candidate:
     """One column's best split at a node. `score` is what columns compete by: the gain, or the gain ratio.
 
-    The worked steps also have `known`, the sums of the rows that the split places; `branches`, the same by branch; and
-    `cuts`, the thresholds that were tried and their gains.
+    The worked steps also have `known`, the sums of the rows that the split gives a branch; `branches`, the same for
+    each branch; and `cuts`, the thresholds that were tried and their gains.
     """
 
     split: Any  # A split record.
@@ -32,7 +32,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class NodeCandidates:
     """The candidates at one node, best first, and the levels that their splits list. Scores within `tie` are equal."""
 
     candidates: list[Candidate]
@@ -42,20 +42,22 @@ class Contest:
 
     def leaders(self) -> list[Candidate]:
         """The best candidate and those that tie with it."""
+        if not self.candidates:
+            return []
+        best = self.candidates[0]
         return [
             candidate
-            for best in self.candidates[:1]
             for candidate in self.candidates
             if candidate.eligible == best.eligible and abs(candidate.score - best.score) <= self.tie
         ]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PruneDecision:
     """A pruner's decision on the node with this id, and the figures that it compared.
 
-    Those are losses: with the split, as a leaf, and with the heaviest branch raised. Where a leaf has a price, they are
-    what the split saves per leaf, and that price.
+    Those are the losses with the split, as a leaf, and with the heaviest branch raised. In cost-complexity pruning
+    they are what the split saves per leaf, and the price of a leaf.
     """
 
     node: int
@@ -66,21 +68,26 @@ class Verdict:
 
 
 @dataclass(frozen=True, eq=False)
-class Pruning:
-    """One pruner's verdicts, in order. For validation rows, also their weight and the tree's loss on them at first."""
+class PruningPass:
+    """One pruner's decisions, in order. With validation rows, also their weight and the unpruned tree's loss."""
 
-    way: Literal["pre", "post", "collapse", "cp", "ccp_alpha", "pessimistic"]
-    verdicts: list[Verdict]
+    method: Literal["pre", "post", "collapse", "cp", "ccp_alpha", "pessimistic"]
+    decisions: list[PruneDecision]
     weight: float = 0
     loss: float = 0
 
 
 @dataclass(eq=False)
 class Trace:
-    """The record of one fit. Nodes go by their ids, which are their positions in `grown`, the tree before pruning."""
+    """The record of one fit. Nodes go by their ids, which are their positions in `grown`, the tree before pruning.
+
+    `every_cut` asks for each numeric column's thresholds. `mdl_correction` says that the gain of a threshold has been
+    lowered by the bits needed to name it.
+    """
 
     every_cut: bool = False
+    mdl_correction: bool = False
     grown: Tree | None = None
-    contests: dict[int, Contest] = field(default_factory=dict)
-    stops: dict[int, Stop] = field(default_factory=dict)
-    prunings: list[Pruning] = field(default_factory=list)
+    candidates: dict[int, NodeCandidates] = field(default_factory=dict)
+    stops: dict[int, StopReason] = field(default_factory=dict)
+    prunings: list[PruningPass] = field(default_factory=list)

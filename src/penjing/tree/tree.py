@@ -1,6 +1,6 @@
-"""The one tree: frozen arrays with a place per node, breadth first."""
+"""The one tree: frozen arrays with one position per node, in breadth-first order."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,65 +8,44 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.kernels import routing
+from penjing.arrays import Floats, Indices, Mask
+from penjing.errors import Error, quoted
+from penjing.kernels import traversal
 from penjing.kernels.records import AT_MOST, BELOW, NO_BRANCH, NO_SPLIT
-from penjing.tree.loss import Floats, Indices, Objective
+from penjing.messages import tr
+from penjing.tasks import Task
+from penjing.tree.fit_info import ChosenBy, FitInfo
 from penjing.tree.schema import Schema
+from penjing.tree.split_scores import impurity_decreases
 from penjing.tree.splits import Splits
 
 
-@dataclass(frozen=True)
-class PathStep:
-    """One tree on the cost-complexity path: the best for every price from `cp` up to that of the step before.
-
-    Errors are per unit of weight: the error rate, the mean cost, or the mean squared error.
-    """
-
-    cp: float
-    leaves: int
-    training_error: float
-    cv_error: float | None = None
-    cv_standard_error: float | None = None
-
-
-@dataclass(frozen=True)
-class Origin:
-    """How a tree came about: its settings, the path that cross-validation chose from, and its validation score."""
-
-    settings: Mapping[str, str | float | bool] = field(default_factory=dict)
-    path: tuple[PathStep, ...] = ()
-    validation_score: float | None = None
-    validation_weight: float | None = None
-    forced: frozenset[int] = frozenset()  # The ids of the nodes whose splits a person chose.
-    class_factors: tuple[float, ...] | None = None  # What `class_weight` multiplied each class's rows by.
-
-
 def breadth_first(first_child: Indices, n_children: Indices) -> tuple[Indices, Indices, Indices]:
-    """The nodes that node 0 leads to, in order, and for each its parent's place in that order and its depth."""
+    """The nodes that node 0 leads to in breadth-first order, each one's parent in that order, and each one's depth."""
     order, parents, depths = np.empty((3, len(n_children)), np.intp)
-    count = routing.breadth_first(first_child, n_children, order, parents, depths)
+    count = traversal.breadth_first(first_child, n_children, order, parents, depths)
     return order[:count], parents[:count], depths[:count]
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """A node is its place in these arrays, and siblings lie together. `ids` are what users see: they survive pruning.
+    """A node is a position in these arrays, and siblings are adjacent. Users see `ids`, which survive pruning.
 
-    `split_of` is a node's row in `splits`, or -1 for a leaf. `sums` are always of real rows. A smoothed tree also has
-    `estimates`, which are its `outputs`.
+    `split_of` is a node's row in `splits`, or -1 for a leaf. `sums` always describe real rows. A tree with shrinkage
+    also has `estimates`, which replace the outputs that the sums would give.
     """
 
     schema: Schema
-    objective: Objective
+    task: Task
     splits: Splits
     split_of: Indices
     sums: Floats
     ids: Indices
-    origin: Origin = field(default_factory=Origin)
+    info: FitInfo = field(default_factory=FitInfo)
     estimates: Floats | None = None
 
     def __post_init__(self) -> None:
-        for array in (self.split_of, self.sums, self.ids, self.splits.rules, self.splits.rivals, self.splits.levels):
+        for array in (self.split_of, self.sums, self.ids, self.splits.tests, self.splits.rivals, self.splits.levels):
             array.flags.writeable = False
         if self.estimates is not None:
             self.estimates.flags.writeable = False
@@ -75,18 +54,35 @@ class Tree:
         return len(self.ids)
 
     def relinked(self, first_child: Indices, split_of: Indices, sums: Floats) -> "Tree":
-        """The tree that these links give, with the nodes that the root no longer leads to left out."""
+        """The tree with these links and sums, without the nodes that the root no longer leads to."""
         order, _, _ = breadth_first(first_child, self.splits.branch_counts(split_of))
         estimates = None if self.estimates is None else self.estimates[order]
         return replace(self, split_of=split_of[order], sums=sums[order], ids=self.ids[order], estimates=estimates)
 
-    def cut(self, to_leaf: NDArray[np.bool_]) -> "Tree":
+    def collapse(self, to_leaf: Mask) -> "Tree":
         """The tree with the marked nodes made leaves."""
         return self.relinked(self.first_child, np.where(to_leaf, -1, self.split_of), self.sums)
 
-    def noting(self, **facts: Any) -> "Tree":
-        """The same tree with more in its origin."""
-        return replace(self, origin=replace(self.origin, **facts))
+    def with_info(self, **fields: Any) -> "Tree":
+        """The same tree with some fields of its `info` replaced."""
+        return replace(self, info=replace(self.info, **fields))
+
+    # Structure.
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {node_id: node for node, node_id in enumerate(self.ids.tolist())}
+
+    def position_of(self, node_id: object) -> int:
+        """The node that has the id which a user gave."""
+        if not isinstance(node_id, int | np.integer) or node_id not in self._positions:
+            raise Error(
+                tr(
+                    "This tree has no node {id}. `to_text(details=True)` and `show --details` give the ids.",
+                    id=quoted(node_id),
+                )
+            )
+        return self._positions[int(node_id)]
 
     @cached_property
     def n_children(self) -> Indices:
@@ -95,32 +91,50 @@ class Tree:
 
     @cached_property
     def first_child(self) -> Indices:
-        """Where each node's children begin."""
+        """The position of each node's first child."""
         return self.n_children.cumsum() - self.n_children + 1
 
     def children(self, node: int) -> range:
         """One node's children."""
         return range(self.first_child[node], self.first_child[node] + self.n_children[node])
 
+    def children_of(self, nodes: Indices) -> Indices:
+        """The children of several nodes, one node's after another's."""
+        counts = self.n_children[nodes]
+        return (self.first_child[nodes] - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+
     @cached_property
-    def is_leaf(self) -> NDArray[np.bool_]:
+    def is_leaf(self) -> Mask:
         """Which nodes are leaves."""
         return self.split_of < 0
 
     @cached_property
-    def forced(self) -> NDArray[np.bool_]:
-        """Which nodes have a split that a person chose."""
-        return np.isin(self.ids, list(self.origin.forced)) & ~self.is_leaf
-
-    @cached_property
     def parents(self) -> Indices:
-        """Each node's parent; -1 for the root."""
+        """Each node's parent, or -1 for the root."""
         return breadth_first(self.first_child, self.n_children)[1]
 
     @cached_property
     def depths(self) -> Indices:
-        """Each node's depth; 0 for the root."""
+        """Each node's depth, which is 0 for the root."""
         return breadth_first(self.first_child, self.n_children)[2]
+
+    def depth_slices(self) -> Iterator[slice]:
+        """The nodes at depth 1, at depth 2, and so on."""
+        starts = self.depths.searchsorted(np.arange(1, self.depths[-1] + 2)).tolist()
+        return map(slice, starts, starts[1:])
+
+    def preorder(self, max_depth: int | None = None, start: int = 0) -> Iterator[int]:
+        """The node `start` and its descendants, in the order that they print."""
+        stack = [start]
+        while stack:
+            node = stack.pop()
+            yield node
+            if max_depth is None or self.depths[node] < max_depth:
+                stack.extend(reversed(self.children(node)))
+
+    def sum_over_children(self, amounts: NDArray[Any]) -> Floats:
+        """For each node, the sum of a per-node amount over its children."""
+        return np.bincount(self.parents[1:], amounts[1:], len(self)).astype(float, copy=False)
 
     def leaves_below(self) -> list[int]:
         """How many leaves each node leads to."""
@@ -129,77 +143,90 @@ class Tree:
             counts[parents[node]] += counts[node]
         return counts
 
-    def tiers(self) -> Iterator[slice]:
-        """The nodes at each depth below the root."""
-        starts = self.depths.searchsorted(np.arange(1, self.depths[-1] + 2)).tolist()
-        return map(slice, starts, starts[1:])
+    # How each split was chosen.
 
-    def preorder(self, max_depth: int | None = None) -> Iterator[int]:
-        """The nodes in the order that they print."""
-        stack = [0]
-        while stack:
-            node = stack.pop()
-            yield node
-            if max_depth is None or self.depths[node] < max_depth:
-                stack.extend(reversed(self.children(node)))
+    @cached_property
+    def chosen_by(self) -> NDArray[np.int16]:
+        """Each node's `ChosenBy`, which is UNKNOWN for a leaf."""
+        return np.append(self.splits.chosen["chosen_by"], np.int16(ChosenBy.UNKNOWN))[self.split_of]
+
+    @cached_property
+    def forced(self) -> Mask:
+        """Which nodes have a split that a person chose."""
+        return self.chosen_by == ChosenBy.HAND
+
+    # What follows from the sums.
 
     @cached_property
     def weights(self) -> Floats:
         """Each node's weight of training rows."""
-        return self.objective.weigh(self.sums)[0]
+        return self.task.weight_and_impurity(self.sums)[0]
+
+    @cached_property
+    def impurities(self) -> Floats:
+        """Each node's impurity by the tree's criterion."""
+        return self.task.weight_and_impurity(self.sums)[1]
+
+    @cached_property
+    def impurity_decreases(self) -> Floats:
+        """Each split's fall in total impurity, as `impurity_decreases` defines it. It is 0 for a leaf."""
+        return np.where(self.is_leaf, 0, impurity_decreases(self.task, self.sums, self.sums[1:], self.parents[1:]))
 
     @cached_property
     def shares(self) -> Floats:
-        """The part of a fractional row that each node takes from its parent."""
-        siblings = np.bincount(self.parents[1:], self.weights[1:], len(self))
-        return np.concatenate([[1.0], self.weights[1:] / siblings[self.parents[1:]]])
+        """The share of a fractional row that each node takes from its parent."""
+        return np.concatenate([[1.0], self.weights[1:] / self.sum_over_children(self.weights)[self.parents[1:]]])
 
     @cached_property
-    def _informed(self) -> Indices:
-        # A branch with no rows takes its parent's answer.
+    def _nearest_with_rows(self) -> Indices:
+        # A branch with no rows takes its parent's prediction.
         return np.where(self.weights > 0, np.arange(len(self)), self.parents)
 
     @cached_property
-    def answers(self) -> NDArray[Any]:
-        """Each node's prediction: a class's position, or a mean."""
+    def predictions(self) -> NDArray[Any]:
+        """Each node's encoded prediction: a class's position, or a number."""
         if self.estimates is not None:
-            return self.estimates[:, 0] if self.schema.regression else self.objective.labels(self.estimates)
-        return self.objective.answers(self.sums)[self._informed]
+            return self.task.predict_from_outputs(self.estimates)
+        return self.task.predict(self.sums)[self._nearest_with_rows]
 
     @cached_property
     def outputs(self) -> Floats:
-        """Each node's class probabilities; for regression, its mean as one column."""
+        """Each node's class probabilities, or its predicted number as a single column."""
         if self.estimates is not None:
             return self.estimates
-        if self.schema.regression:
-            return self.answers[:, None]
-        return self.sums[self._informed] / self.weights[self._informed, None]
+        return self.task.outputs(self.sums[self._nearest_with_rows])
 
     @cached_property
     def risks(self) -> Floats:
-        """What each node, as a leaf, loses on its training rows."""
-        return self.objective.loss(self.sums, self.answers)
+        """Each node's loss on its training rows if it were a leaf."""
+        return self.task.loss(self.sums, self.predictions)
+
+    # What routing needs.
 
     @cached_property
     def used_columns(self) -> list[int]:
-        """The columns that routing can read."""
-        rules = self.splits.rules.take(self.split_of[~self.is_leaf], axis=0)
-        return np.unique(rules["column"][rules["kind"] != NO_SPLIT]).tolist()
+        """The columns that the splits and their surrogates test."""
+        tests = self.splits.tests.take(self.split_of[~self.is_leaf], axis=0)
+        return np.unique(tests["column"][tests["kind"] != NO_SPLIT]).tolist()
 
     @cached_property
-    def plain_cuts(self) -> tuple[Floats, NDArray[np.int32]]:
-        """The thresholds and steps of `kernels.routing.hurry`."""
+    def numeric_splits(self) -> tuple[Floats, NDArray[np.int32]]:
+        """The threshold splits, laid out for the fast path of routing.
+
+        Each node has a threshold for `<=`, and four steps: its column, and where low, high and missing values go. A
+        step that the fast path cannot take leads back to the node itself.
+        """
         thresholds = np.zeros(len(self))
         steps = np.repeat(np.arange(len(self), dtype=np.int32)[:, None], 4, axis=1)
         steps[:, 0] = self.used_columns[0] if self.used_columns else 0
         nodes = np.flatnonzero(~self.is_leaf)
         chosen = self.splits.chosen.take(self.split_of[nodes])
-        plain = np.isin(chosen["kind"], (AT_MOST, BELOW))
-        nodes, chosen = nodes[plain], chosen[plain]
+        numeric = np.isin(chosen["kind"], (AT_MOST, BELOW))
+        nodes, chosen = nodes[numeric], chosen[numeric]
         first, missing = self.first_child[nodes], chosen["missing"]
         at_most = np.nextafter(chosen["threshold"], -np.inf, where=chosen["kind"] == BELOW, out=chosen["threshold"])
         thresholds[nodes] = at_most
-        settled = (missing != NO_BRANCH) & (self.splits.rules.shape[1] == 1)
+        one_way = (missing != NO_BRANCH) & (self.splits.tests.shape[1] == 1)
         low, high = first + chosen["flipped"], first + 1 - chosen["flipped"]
-        steps[nodes] = np.stack([chosen["column"], low, high, np.where(settled, first + missing, nodes)], axis=1)
+        steps[nodes] = np.stack([chosen["column"], low, high, np.where(one_way, first + missing, nodes)], axis=1)
         return thresholds, steps

@@ -1,0 +1,33 @@
+"""What commands need from a saved tree beyond its public methods."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from penjing.analysis.single_row import read_row
+from penjing.api.decision_tree import DecisionTree
+from penjing.tree import saving
+from penjing.views.explanation import Explanation
+
+
+def tree_facts(tree: DecisionTree) -> dict[str, Any]:
+    """The description of a tree that every command's `--json` gives."""
+    return {
+        "target": tree.target,
+        "task": tree.task,
+        "classes": tree.classes,
+        "columns": {column.name: column.kind for column in tree._tree.schema.columns},
+        "settings": tree.settings,
+        "leaves": tree.n_leaves,
+        "depth": tree.depth,
+        "validation_score_used_for_pruning": tree._tree.info.validation_score,
+    }
+
+
+def saved_nodes(tree: DecisionTree) -> list[dict[str, Any]]:
+    """The nodes as the saved file has them."""
+    return list(saving.node_entries(tree._tree))
+
+
+def explain_row(tree: DecisionTree, table: Any, number: int | None, reading: Mapping[str, Any]) -> Explanation:
+    """Explain one row of a table, counting from 1. Without a number, the table must have only one row."""
+    return Explanation(tree._tree, *read_row(tree._encoder(reading), table, number))

@@ -1,0 +1,78 @@
+"""The work of the `fit` command: fit a tree, save it, and score it on its training rows and on held-out rows."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from penjing.api.decision_tree import DecisionTree
+from penjing.api.training_input import TrainingInput, open_training_input
+from penjing.errors import Error, warn
+from penjing.messages import tr
+from penjing.options import Options, resolution
+from penjing.score.metrics import baseline_prediction, main_score
+from penjing.score.trial import Trial
+from penjing.train.cross_validation import run_trial
+from penjing.train.pipeline import train
+from penjing.train.validation import hold_out
+
+N_FOLDS = 5
+# In a table this large, one fold has enough test rows, and using only one saves four fits.
+MIN_ROWS_FOR_ONE_FOLD = 20_000
+
+
+@dataclass(frozen=True)
+class ScoredFit:
+    """A new tree, how its table was read, and its scores. `held_out` is None if it was not asked for, or failed."""
+
+    tree: DecisionTree
+    n_rows: int
+    source: str
+    remarks: list[str]
+    training_score: float | None
+    training_baseline: float | None
+    held_out: Trial | None
+
+
+def _held_out_trial(rows: TrainingInput, options: Options) -> Trial | None:
+    """Cross-validate the same options. If the table does not allow that, warn and return None."""
+    folds = rows.training.folds(N_FOLDS, options.random_state)
+    if len(rows.training) >= MIN_ROWS_FOR_ONE_FOLD:
+        folds = folds[:1]
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # The fit on all rows has already given these warnings.
+            return run_trial(rows.training, options, rows.validation, folds)
+    except Error as error:
+        warn(tr("There is no score on unseen rows. {reason}", reason=error.message))
+        return None
+
+
+def fit_and_score(
+    table: Any, target: Any, given: Mapping[str, Any], *, save_to: str | None, held_out: bool
+) -> ScoredFit:
+    """Fit as `penjing.fit` does, and score the tree without reading the table again.
+
+    The tree is saved before the held-out score is computed, so interrupting that does not lose it.
+    """
+    options = Options.checked(given)
+    resolution.check(options)
+    with open_training_input(table, target, options) as rows:
+        tree = train(rows.training, options, rows.validation)
+        fitted = DecisionTree(tree)
+        if save_to is not None:
+            fitted.save(save_to)
+        trial = _held_out_trial(rows, options) if held_out else None
+        grown_on, _ = hold_out(rows.training, options)
+        examples, predictions = grown_on.predicted(tree, options.n_jobs)
+        return ScoredFit(
+            tree=fitted,
+            n_rows=len(rows.training),
+            source=rows.source,
+            remarks=rows.remarks,
+            training_score=main_score(tree.task, examples, predictions),
+            training_baseline=main_score(tree.task, examples, np.full(len(predictions), baseline_prediction(tree))),
+            held_out=trial,
+        )

@@ -1,0 +1,8 @@
+"""Names for the NumPy array types that recur throughout the package."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]

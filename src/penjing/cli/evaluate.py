@@ -1,0 +1,56 @@
+"""`penjing evaluate`, `cross-validate` and `compare`."""
+
+from typing import Annotated, Any
+
+import typer
+
+import penjing
+from penjing.cli.arguments import AsJson, Data, Model, Target, WeightColumn, table_named, takes
+from penjing.cli.console import print_json, progress_bar
+from penjing.options import EngineOptions, Options, kinds
+from penjing.views.document import Document
+
+
+def _print(result: Document, *, as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print(result)
+
+
+@takes(EngineOptions)
+def evaluate(
+    model: Model,
+    data: Data,
+    target: Target = None,
+    sample_weight: WeightColumn = None,
+    as_json: AsJson = False,
+    **reading: Any,
+) -> None:
+    """Score a saved tree on a table, beside a baseline that always gives the same answer."""
+    result = penjing.load(model).evaluate(table_named(data), target, sample_weight=sample_weight, **reading)
+    _print(result, as_json=as_json)
+
+
+@takes(Options)
+def cross_validate(data: Data, target: Target = None, as_json: AsJson = False, **options: Any) -> None:
+    """Score an algorithm on rows that its trees did not see, over --cv folds."""
+    with progress_bar():
+        result = penjing.cross_validate(table_named(data), target, **options)
+    _print(result, as_json=as_json)
+
+
+@takes(Options, excluding=("algorithm",))
+def compare(
+    data: Data,
+    target: Target = None,
+    algorithms: Annotated[
+        list[str] | None, typer.Option(metavar="A,B,...", help="By default all that suit the target.")
+    ] = None,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Cross-validate the algorithms on the same folds."""
+    with progress_bar():
+        result = penjing.compare(table_named(data), target, kinds.Labels().parse(algorithms or ()), **options)
+    _print(result, as_json=as_json)

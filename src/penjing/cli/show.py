@@ -1,0 +1,30 @@
+"""`penjing show`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+import penjing
+from penjing.api.commands import saved_nodes, tree_facts
+from penjing.cli.arguments import AsJson, Model
+from penjing.cli.console import print_json
+
+
+def show(
+    model: Model,
+    max_depth: Annotated[int | None, typer.Option(metavar="N", help="Show only this many levels.")] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add ids, every level, and where missing values go.")
+    ] = False,
+    path: Annotated[bool, typer.Option("--path", help="Show the pruning path in place of the tree.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print a saved tree."""
+    tree = penjing.load(model)
+    if not as_json:
+        print(tree.pruning_path() if path else tree.to_text(max_depth, details=details))
+    elif path:
+        print_json([asdict(step) for step in tree.pruning_path()])
+    else:
+        print_json(tree_facts(tree) | {"nodes": saved_nodes(tree)})

@@ -1,0 +1,56 @@
+"""One column of a table: its kind, its levels, and how its values are encoded as floats."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Literal
+
+Label = str | bool | int | float | date | time
+ColumnKind = Literal["number", "category", "date", "datetime", "time"]
+
+EPOCH = datetime(1970, 1, 1)
+MICROSECOND = timedelta(microseconds=1)
+DAY = 86_400_000_000
+
+
+def text_of(label: object) -> str:
+    """A level, class or threshold as text. A float keeps every digit that it needs, and no '.0'."""
+    return repr(label).removesuffix(".0") if isinstance(label, float) else str(label)
+
+
+def encode_moment(moment: date | time, kind: str) -> float:
+    """Encode a date, datetime or time as a column of this kind does."""
+    if isinstance(moment, time):
+        moment = datetime.combine(EPOCH, moment, tzinfo=None)
+    elif not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
+    # A date is the one written, whatever its zone.
+    offset = (kind != "date" and moment.utcoffset()) or timedelta()
+    microseconds = (moment.replace(tzinfo=None) - EPOCH - offset) // MICROSECOND
+    return float(microseconds // DAY if kind == "date" else microseconds)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column. Its values are encoded as floats.
+
+    A category's value is its level's position; a date's is days since 1970; a datetime's is microseconds since 1970,
+    in UTC if it had a zone; a time's is microseconds since midnight. `spelling` is the decimal mark or date order
+    that its text had in training, which is used for a later batch that is too small to tell from.
+    """
+
+    name: str
+    kind: ColumnKind
+    levels: tuple[Label, ...] = ()
+    ordered: bool = False
+    spelling: str | None = None
+
+    def decode(self, value: float) -> Label:
+        """What an encoded value stands for."""
+        if self.kind == "category":
+            return self.levels[int(value)]
+        if self.kind == "number":
+            return float(value)
+        elapsed = MICROSECOND * (int(value) * (DAY if self.kind == "date" else 1))
+        # Far from 1970 a float is coarser than a microsecond, and datetime.max rounds up.
+        moment = EPOCH + min(max(elapsed, datetime.min - EPOCH), datetime.max - EPOCH)
+        return moment.date() if self.kind == "date" else moment.time() if self.kind == "time" else moment

@@ -1,0 +1,113 @@
+"""Have a learner grow the tree afresh below one node."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from penjing.arrays import Mask
+from penjing.edit.session import Session, as_trained, rows_reaching, unseen_as_missing
+from penjing.engines.memory.memory_data import MemoryData
+from penjing.errors import Error
+from penjing.messages import tr
+from penjing.options import Options, RegrowOptions, resolution
+from penjing.options.recipes import RECIPES
+from penjing.tables.examples import Examples
+from penjing.threads import thread_count
+from penjing.train.pipeline import train
+from penjing.train.validation import validation_table
+from penjing.tree.operations import with_ancestors
+from penjing.tree.tree import Tree
+
+_SIZING_OPTIONS = ("prune", "cp", "ccp_alpha", "effort", *resolution.PRUNING_OPTIONS)
+
+
+def _options(tree: Tree, given: Mapping[str, Any]) -> Options:
+    """The tree's recorded options with some others laid over them. Naming an algorithm drops the recorded ones."""
+    RegrowOptions.checked(given)
+    recorded = resolution.recorded_options(tree.info.settings)
+    replaces_folds = "max_leaf_nodes" in given and RECIPES[recorded["algorithm"]].prune == "cv"
+    if "algorithm" in given:
+        recorded = {}
+    elif replaces_folds or given.keys() & {"prune", "cp", "ccp_alpha"}:
+        recorded = {name: value for name, value in recorded.items() if name not in _SIZING_OPTIONS}
+    elif "validation" in given:
+        recorded.pop("cv", None)
+    if (costs := tree.task.costs) is not None:
+        classes = tree.task.classes
+        recorded["costs"] = {a: dict(zip(classes, row, strict=True)) for a, row in zip(classes, costs, strict=True)}
+    options = Options.checked({**recorded, **given})
+    resolution.check(options)
+    if not isinstance(options.cv, int | None):
+        raise Error(tr("Below a node only some rows are left, so {option.cv} must be a number of folds here."))
+    return options
+
+
+def _rescaled(options: Options, tree: Tree, node: int, max_leaves: int | None) -> Options:
+    """Options for a tree that grows from a node, so that the limits and prices that they set hold for the whole."""
+    recipe = resolution.resolve(options, tree.task)
+    weights = tree.task.effective_weight(tree.sums)
+    return replace(
+        options,
+        max_depth=None if recipe.max_depth is None else max(0, recipe.max_depth - int(tree.depths[node])),
+        max_leaf_nodes=max_leaves,
+        cp=recipe.cp * tree.risks[0] / (tree.risks[node] or 1) if recipe.cp else recipe.cp,
+        ccp_alpha=options.ccp_alpha * weights[0] / (weights[node] or 1) if options.ccp_alpha else options.ccp_alpha,
+        min_weight_fraction_leaf=(options.min_weight_fraction_leaf or 0) * tree.weights[0] / tree.weights[node],
+    )
+
+
+def _starting_points(tree: Tree, node: int) -> Mask:
+    """The highest nodes from `node` down that have no forced split at or below them."""
+    kept, starts = with_ancestors(tree, tree.forced), np.zeros(len(tree), bool)
+    waiting = [node]
+    while waiting:
+        below = waiting.pop()
+        if kept[below]:
+            waiting += tree.children(below)
+        else:
+            starts[below] = True
+    return starts
+
+
+def _can_validate(options: Options, rows: Examples, validation: Examples | None) -> bool:
+    """Whether a node has rows to judge a split by, if its pruning needs any."""
+    if isinstance(options.validation, float):
+        return 0 < round(options.validation * len(rows)) < len(rows)
+    return validation is None or len(validation) > 0
+
+
+def regrow(session: Session, node: int, given: Mapping[str, Any]) -> Session:
+    """Grow the tree afresh below a node. Forced splits there stay, as do the splits that lead to them."""
+    session.check_classes()
+    given = {name: value for name, value in given.items() if value is not None}
+    tree, options = session.tree, _options(session.tree, given)
+    session.position_with_rows(int(tree.ids[node]))
+    if options.n_jobs is not None:
+        session = replace(session, threads=thread_count(options.n_jobs))
+    table = validation_table(tree.schema, options)
+    validation = None if table is None else as_trained(tree, table.examples())
+
+    starts = _starting_points(tree, node)
+    bare = session = session.collapsed(starts).counted()
+    leaves = np.flatnonzero(np.isin(bare.tree.ids, tree.ids[starts]) & (bare.tree.weights > 0)).tolist()
+    for turn, leaf in enumerate(leaves):
+        rows = unseen_as_missing(bare.rows_at(leaf))
+        held = None if validation is None else rows_reaching(bare.tree, validation, leaf)
+        if not _can_validate(options, rows, held):
+            continue
+        max_leaves = None
+        if options.max_leaf_nodes is not None:
+            # The leaves that are left are shared among the remaining nodes in proportion to their risks.
+            spare, risks = max(0, options.max_leaf_nodes - int(session.tree.is_leaf.sum())), bare.tree.risks
+            max_leaves = 1 + round(spare * risks[leaf] / (risks[leaves[turn:]].sum() or 1))
+        local = _rescaled(options, bare.tree, leaf, max_leaves)
+        subtree = train(MemoryData(rows), local, None if held is None else MemoryData(held))
+        if "algorithm" in given and leaf == 0:
+            # Nothing is left of the old tree, so the new one's settings replace its own.
+            return session.with_tree(subtree.with_info(class_factors=tree.info.class_factors)).counted()
+        position, first_id = session.tree.position_of(int(bare.tree.ids[leaf])), int(session.tree.ids.max()) + 1
+        # Gains are kept in the tree's own criterion.
+        session = session.grafted(position, subtree, first_id, rescore=subtree.task.criterion != tree.task.criterion)
+    return session

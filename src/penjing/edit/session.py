@@ -1,0 +1,200 @@
+"""A tree together with a table that is encoded once, so that work at a node costs in proportion to that node's rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from penjing.arrays import Floats, Indices, Mask
+from penjing.auto.shrinkage import row_weight_of, shrunk
+from penjing.engines.memory.memory_data import MemoryData
+from penjing.engines.memory.memory_source import MemoryBatch, MemorySource, WholeTable
+from penjing.engines.memory.node_stats import recounted, sums_differ
+from penjing.engines.memory.partition import Partitioner
+from penjing.errors import Error, listed
+from penjing.grow.selection import BestScore
+from penjing.kernels.records import UNSEEN
+from penjing.messages import tr
+from penjing.options.recipes import Recipe
+from penjing.options.resolution import recorded_recipe
+from penjing.tables.examples import Examples
+from penjing.tasks import Task
+from penjing.threads import thread_count
+from penjing.train.class_weights import with_class_weights
+from penjing.tree import routing
+from penjing.tree.operations import collapse_node, graft, without_scores
+from penjing.tree.tree import Tree
+
+
+def as_trained(tree: Tree, examples: Examples) -> Examples:
+    """The rows with the tree's class weights, and without those of a class that it does not know."""
+    weighted = with_class_weights(MemoryData(examples), tree.task, tree.info.class_factors)
+    return replace(weighted.examples, schema=tree.schema)
+
+
+def rows_reaching(tree: Tree, examples: Examples, node: int) -> Examples:
+    """The rows that reach a node, each with the share of its weight that does."""
+    cut_off = collapse_node(tree, node)
+    shares = np.zeros(len(examples))
+    for rows, leaves, leaf_shares in routing.visits(cut_off, examples.values):
+        here = cut_off.ids[leaves] == tree.ids[node]
+        shares[rows[here]] = leaf_shares[here]
+    return replace(examples, weights=examples.weights * shares).take(shares > 0)
+
+
+def unseen_as_missing(examples: Examples) -> Examples:
+    """The rows with new levels as missing values, since a new split can list only the levels of training."""
+    is_category = np.array([column.kind == "category" for column in examples.schema.columns])
+    return replace(examples, values=np.where(is_category & (examples.values == UNSEEN), np.nan, examples.values))
+
+
+def _leaf_visits(tree: Tree, values: Floats, rows: Indices) -> tuple[Indices, Floats, Indices]:
+    """Where some rows end up, grouped by node: each visit's row and share, and each node's (start, stop) among them."""
+    pieces = [(rows[:0], rows[:0], np.empty(0)), *routing.visits(tree, values, rows)]
+    visitors, leaves, shares = map(np.concatenate, zip(*pieces, strict=True))
+    order, counts = leaves.argsort(kind="stable"), np.bincount(leaves, minlength=len(tree))
+    return visitors[order], shares[order], np.stack([counts.cumsum() - counts, counts.cumsum()], axis=1)
+
+
+@dataclass(frozen=True)
+class _SessionRows:
+    """A session's rows, weighted as in training, and what a search at one node must know of all of them."""
+
+    rows: Examples
+    recipe: Recipe
+    task: Task
+    new_classes: tuple[object, ...]
+
+    @cached_property
+    def weight(self) -> float:
+        return float(self.rows.weights.sum())
+
+    @cached_property
+    def whole(self) -> WholeTable:
+        return WholeTable.of(self.rows, self.recipe)
+
+
+@dataclass(frozen=True)
+class Session:
+    """A tree and a table. An edit returns a new session that shares the table, so an earlier one serves as undo.
+
+    `leaf_rows` has the rows that reach each leaf, by id. `is_counted` says that the tree's sums are this table's.
+    """
+
+    tree: Tree
+    table: _SessionRows
+    threads: int
+    leaf_rows: Mapping[int, Indices]
+    is_counted: bool
+
+    @staticmethod
+    def open(tree: Tree, examples: Examples, n_jobs: int | None = None) -> "Session":
+        """Route a table once. It must be encoded with the tree's schema."""
+        new_classes = examples.schema.task.classes[tree.task.n_classes :]
+        table = _SessionRows(
+            as_trained(tree, examples), recorded_recipe(tree.info.settings, tree.task), tree.task, new_classes
+        )
+        return Session(tree, table, thread_count(n_jobs), {}, is_counted=False)._indexed()
+
+    def _indexed(self) -> "Session":
+        """Route every row, and note whether the leaves' sums are the tree's own."""
+        tree, examples, leaves = self.tree, self.table.rows, np.flatnonzero(self.tree.is_leaf)
+        rows, shares, spans = _leaf_visits(tree, examples.values, np.arange(len(examples)))
+        weights = examples.weights[rows] * shares
+        _, sums = Partitioner(examples.values, examples.targets, tree.task).summed(
+            rows.astype(np.int32), weights, spans[leaves]
+        )
+        leaf_rows = {int(tree.ids[leaf]): rows[slice(*spans[leaf])] for leaf in leaves}
+        return replace(self, leaf_rows=leaf_rows, is_counted=not sums_differ(sums, tree.sums[leaves]).any())
+
+    # Reading one node.
+
+    def _leaf_ids(self, node: int) -> list[int]:
+        return [int(self.tree.ids[below]) for below in self.tree.preorder(start=node) if self.tree.is_leaf[below]]
+
+    def _row_numbers(self, node: int) -> Indices:
+        return np.unique(np.concatenate([self.leaf_rows[leaf] for leaf in self._leaf_ids(node)]))
+
+    def position_with_rows(self, node_id: int) -> int:
+        """The position of a node that some row reaches. Counting removes the nodes below one that none does."""
+        nodes = np.flatnonzero(self.tree.ids == node_id).tolist()
+        if not nodes or not any(len(self.leaf_rows[leaf]) for leaf in self._leaf_ids(nodes[0])):
+            raise Error(tr("No row of the table, of a class that the tree knows, reaches node {id}.", id=node_id))
+        return nodes[0]
+
+    def rows_at(self, node: int) -> Examples:
+        """The rows that reach a node, each with the share of its weight that does. There must be some."""
+        numbers, whole = self._row_numbers(self.position_with_rows(int(self.tree.ids[node]))), self.table.rows
+        rows = Examples(whole.schema, whole.values[numbers], whole.targets[numbers], whole.weights[numbers])
+        return rows_reaching(self.tree, rows, node)
+
+    def _source(self, rows: Examples, recipe: Recipe) -> MemorySource:
+        return MemorySource(rows, recipe, self.tree.task, self.threads, part_of=self.table.whole)
+
+    def batch_at(self, node: int, recipe: Recipe | None = None) -> MemoryBatch:
+        """One node's rows, ready to be searched by the tree's recipe or by another."""
+        source = self._source(unseen_as_missing(self.rows_at(node)), recipe or self.table.recipe)
+        return next(source.root().open(np.zeros(1, np.intp), 1))[1]
+
+    @property
+    def selector(self) -> BestScore:
+        """What ranks the columns at a node."""
+        return BestScore(self.tree.schema, self.table.recipe, self.table.weight)
+
+    # Editing.
+
+    def collapsed(self, nodes: Mask) -> "Session":
+        """Make leaves of some nodes, none of which lies below another."""
+        leaf_rows = dict(self.leaf_rows)
+        for node in np.flatnonzero(nodes).tolist():
+            for leaf in self._leaf_ids(node):
+                del leaf_rows[leaf]
+            leaf_rows[int(self.tree.ids[node])] = self._row_numbers(node)
+        return replace(self, tree=without_scores(self.tree.collapse(nodes)), leaf_rows=leaf_rows)
+
+    def check_classes(self) -> None:
+        """Refuse to edit with a table whose classes the tree could not count."""
+        if self.table.new_classes:
+            raise Error(
+                tr(
+                    "The table has classes that the tree does not know: {classes}. Leave them out, or fit again.",
+                    classes=listed(self.table.new_classes),
+                )
+            )
+
+    def _recounted(self, tree: Tree, rows: Examples, node: int, stale: Mask | None = None) -> Tree:
+        """A tree with these rows' sums from a node down, and with the gains, rivals and estimates that follow."""
+        tree, changed = recounted(tree, self._source(rows, self.table.recipe), self.selector, node, stale)
+        if tree.estimates is not None:
+            row_weight = row_weight_of(self.table.weight, len(self.table.rows))
+            tree = shrunk(tree, row_weight, keep=~changed & ~np.isnan(tree.estimates[:, 0]))
+        return without_scores(tree)
+
+    def counted(self) -> "Session":
+        """The session with the whole tree counted on the table. This costs nothing if it already is."""
+        if self.is_counted:
+            return self
+        return replace(replace(self, tree=self._recounted(self.tree, self.table.rows, 0))._indexed(), is_counted=True)
+
+    def grafted(self, leaf: int, subtree: Tree, first_id: int, *, rescore: bool) -> "Session":
+        """Put a subtree in place of a leaf of a counted tree, and count it on the leaf's rows.
+
+        The new nodes get ids from `first_id` up. With `rescore`, all their gains and rivals are recomputed.
+        """
+        leaf_id, numbers = int(self.tree.ids[leaf]), self._row_numbers(leaf)
+        tree = graft(self.tree, leaf, subtree, first_id)
+        # Nodes before the leaf keep their positions, so the leaf keeps its own.
+        tree = self._recounted(tree, self.rows_at(leaf), leaf, np.full(len(tree), rescore))
+        rows, _, spans = _leaf_visits(tree, self.table.rows.values, numbers)
+        leaf_rows = dict(self.leaf_rows)
+        del leaf_rows[leaf_id]
+        for node in tree.preorder(start=leaf):
+            if tree.is_leaf[node]:
+                leaf_rows[int(tree.ids[node])] = rows[slice(*spans[node])]
+        return replace(self, tree=tree, leaf_rows=leaf_rows)
+
+    def with_tree(self, tree: Tree) -> "Session":
+        """A session on the same rows for another tree, which has the same schema and class weights."""
+        table = replace(self.table, recipe=recorded_recipe(tree.info.settings, tree.task), task=tree.task)
+        return replace(self, tree=without_scores(tree), table=table)._indexed()

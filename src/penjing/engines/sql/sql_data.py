@@ -1,0 +1,151 @@
+"""The `LabelledData` for rows inside an engine. `grow/source.py` describes the protocol."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penjing.arrays import Floats, Indices
+from penjing.engines.sql import sql_metrics
+from penjing.engines.sql.backend import HASH_RANGE, Backend
+from penjing.engines.sql.bin_codes import CodePacking
+from penjing.engines.sql.bins import find_bins
+from penjing.engines.sql.encoded_table import EncodedTable
+from penjing.engines.sql.node_rows import SqlRows
+from penjing.engines.sql.routing_table import RoutingTable
+from penjing.engines.sql.sql_source import SqlSource, batch_slices
+from penjing.engines.sql.task_sql import sql_for
+from penjing.errors import Error
+from penjing.messages import tr
+from penjing.options.recipes import Recipe
+from penjing.score.folds import check_holdout
+from penjing.tables.examples import Examples
+from penjing.tasks import Task
+from penjing.tree.schema import Schema
+from penjing.tree.splits import Splits
+from penjing.tree.tree import Tree
+
+DEFAULT_HOLDOUT = 0.2
+# A shorter table has no rows to spare, and cross-validating it costs little.
+MIN_ROWS_TO_HOLD_OUT = 100
+
+
+@dataclass(frozen=True)
+class SqlData:
+    """Rows in an engine. A row filter is a SQL condition on a hash of `i`.
+
+    `generation` counts the subsets and reweightings that led to these rows. It is part of the hash, so that a draw from
+    a subset is independent of the draw that made the subset.
+    """
+
+    rows: SqlRows
+    settings: Mapping[str, str | float]
+    generation: int = 0
+
+    @staticmethod
+    def to_train_on(backend: Backend, table: EncodedTable, max_bins: int) -> "SqlData":
+        """Bin a table, and store its packed codes."""
+        packing = CodePacking(find_bins(backend, table, max_bins))
+        rows = SqlRows(backend, table.schema, packing.pack(backend, table), table.weighted, packing).materialized()
+        cut = [column.name for column, bins in zip(table.schema.columns, packing.bins, strict=True) if not bins.exact]
+        return SqlData(rows, {"max_bins": max_bins, "cut_at_quantiles": ", ".join(cut)} if cut else {})
+
+    @staticmethod
+    def to_score_on(backend: Backend, table: EncodedTable) -> "SqlData":
+        """Store a table without binning it, because a threshold may lie anywhere among its values."""
+        return SqlData(SqlRows(backend, table.schema, table.query, table.weighted).materialized(), {})
+
+    @property
+    def schema(self) -> Schema:
+        """The feature columns and the target."""
+        return self.rows.schema
+
+    @property
+    def default_holdout(self) -> float | None:
+        """The share of the rows that is held out to choose a tree's size, in place of folds."""
+        return DEFAULT_HOLDOUT if len(self) >= MIN_ROWS_TO_HOLD_OUT else None
+
+    @cached_property
+    def _n_rows(self) -> int:
+        return self.rows.backend.count_rows(self.rows.query)
+
+    def __len__(self) -> int:
+        return self._n_rows
+
+    def totals(self) -> Floats:
+        """The weight of each of the task's strata."""
+        task_sql = self.rows.task_sql
+        (sums,) = task_sql.node_sums(self.rows.at_root(), centres=np.zeros(1))
+        return task_sql.stratum_weights(sums)
+
+    def _random_number(self, seed: int) -> str:
+        return self.rows.backend.hash_of(f"i, {seed}, {self.generation}")
+
+    def hold_out(self, share: float, seed: int) -> tuple[str, str]:
+        """Hold out each row independently, with the probability `share`."""
+        held = f"{self._random_number(seed)} < {int(share * HASH_RANGE)}"
+        check_holdout(share, len(self.take(held)), len(self))
+        return f"NOT ({held})", held
+
+    def folds(self, cv: Any, seed: int) -> list[tuple[str, str]]:
+        """Put each row in a random fold. Empty folds are left out, and there are none unless two have rows."""
+        fold = f"{self._random_number(seed)} % {min(cv, HASH_RANGE)}"
+        (filled,) = self.rows.backend.fetch_columns(self.rows.query.select(f"DISTINCT {fold}"))
+        if len(filled) < 2:
+            return []
+        return [(f"{fold} <> {k}", f"{fold} = {k}") for k in sorted(filled.tolist())]
+
+    def _derived(self, rows: SqlRows) -> "SqlData":
+        return SqlData(rows, self.settings, self.generation + 1)
+
+    def take(self, keep: str) -> "SqlData":
+        """Only the rows that meet a condition."""
+        return self._derived(self.rows.where(keep))
+
+    def weighted(self, factors: Floats) -> "SqlData":
+        """The rows with a factor on each class's weights, without those that then weigh nothing."""
+        rows = self.rows
+        factor = rows.backend.element_at(factors, "CAST(y AS INT)")
+        weight = f"{factor} * w" if rows.weighted else factor
+        query = rows.query.select(f"i, {rows.target_and_features}, {weight} AS w")
+        return self._derived(replace(rows, query=query, weighted=True).where("w > 0"))
+
+    def source(self, recipe: Recipe, task: Task, threads: int, held_out: "SqlData | None") -> SqlSource:
+        """Prepare the rows for growing. The engine has its own threads."""
+        return SqlSource(self.rows, recipe, task, None if held_out is None else held_out.rows)
+
+    def node_losses(self, tree: Tree) -> tuple[Floats, Floats]:
+        """Move the rows down the tree one depth at a time, and sum each node's losses and squared losses."""
+        task_sql = sql_for(tree.task)
+        losses, squares = np.zeros((2, len(tree)))
+        centres = tree.predictions.astype(float)
+        # A bound on the keys of a split on each column, which is what a routing table's size depends on.
+        max_keys = np.array([3 + len(column.levels) for column in tree.schema.columns])
+        pending: list[tuple[SqlRows, Indices]] = [(self.rows.at_root(centres[0]), np.zeros(1, np.intp))]
+        while pending:
+            rows, nodes = pending.pop()
+            internal = np.flatnonzero(~tree.is_leaf[nodes])
+            if len(internal):
+                rows = rows.materialized()
+            groups, group_losses, group_squares = task_sql.node_losses(rows, tree.predictions[nodes])
+            losses[nodes] = np.bincount(groups, group_losses, len(nodes))
+            squares[nodes] = np.bincount(groups, group_squares, len(nodes))
+            tests = tree.splits.tests.take(tree.split_of[nodes[internal]], axis=0)
+            for batch in batch_slices(max_keys[tests[:, 0]["column"]], len(internal)):
+                children = tree.children_of(nodes[internal[batch]])
+                splits = Splits(tests[batch], tests[batch, :0], tree.splits.levels)
+                routing = RoutingTable.of(tree.schema, splits, tree.shares[children])
+                moved = rows.moved(internal[batch], routing, np.arange(len(children)), centres[children])
+                pending.append((moved, children))
+        return losses, squares
+
+    def predicted(self, tree: Tree, n_jobs: int | None) -> tuple[Examples, NDArray[Any]]:
+        """A few proxy rows and the tree's predictions for them, which score the same as all the rows."""
+        return sql_metrics.proxy_predictions(self.rows, tree)
+
+    def in_memory(self) -> Examples:
+        """Refuse, because the rows stay in the engine."""
+        raise Error(tr("These options need the rows in memory. Set {option.engine:memory}."))

@@ -1,0 +1,94 @@
+"""Add a tree's predictions to a DuckDB relation or a Spark frame, by way of the SQL export."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from penjing.column import text_of
+from penjing.engines.dispatch import engine_holding
+from penjing.engines.sql.backend import StoredKind, TableDescription
+from penjing.engines.sql.sql_reading import feature_positions
+from penjing.errors import Error, quoted
+from penjing.export.inputs import value_type_of
+from penjing.export.sql_query import SqlExpressions
+from penjing.messages import tr
+from penjing.options import EngineOptions
+from penjing.tables.encoder import Encoder
+from penjing.tables.output_names import unique_output_names
+from penjing.tree.tree import Tree
+
+OutputKind = Literal["prediction", "probabilities", "leaf"]
+# For each type of value in training, the stored kinds that the SQL export can compare it with. Text suits any kind.
+_COMPARABLE: dict[str, tuple[StoredKind, ...]] = {
+    "number": ("whole", "float"),
+    "boolean": ("boolean",),
+    "date": ("date", "datetime"),
+    "datetime": ("date", "datetime"),
+    "time": ("time",),
+}
+
+
+def _describe(table: Any, engine: str) -> TableDescription:
+    if engine == "spark":
+        from penjing.engines.sql.spark_backend import describe_frame
+
+        return describe_frame(table)
+    from penjing.engines.sql.duckdb_tables import describe_relation
+
+    return describe_relation(table)
+
+
+def _renamed_for(table: TableDescription, tree: Tree, replacements: Mapping[int, str]) -> Tree:
+    """Give a tree's columns the names that a table has for them, or their replacements, and check their types."""
+    head, columns = table.head, list(tree.schema.columns)
+    positions = feature_positions(head, Encoder(tree.schema, tree.used_columns, EngineOptions()))
+    for j in tree.used_columns:
+        position = positions[j]
+        trained, stored = value_type_of(columns[j]), table.kinds[position]
+        if stored == "nested" or (trained != "text" and stored not in _COMPARABLE[trained]):
+            raise Error(
+                tr(
+                    "Column {name} held {trained} values in training, and in {source} it holds {stored} values. "
+                    "Cast it.",
+                    name=quoted(head.names[position]),
+                    trained=trained,
+                    source=head.source,
+                    stored=stored,
+                )
+            )
+        columns[j] = replace(columns[j], name=replacements.get(position, head.names[position]))
+    return replace(tree, schema=replace(tree.schema, columns=tuple(columns)))
+
+
+def _output_columns(tree: Tree, expressions: SqlExpressions, outputs: Sequence[OutputKind]) -> dict[str, str]:
+    """The name and the SQL of each column to add."""
+    columns: dict[str, str] = {}
+    for output in outputs:
+        if output == "probabilities":
+            names = (f"probability_{text_of(label)}" for label in tree.task.classes)
+            columns |= dict(zip(names, expressions.probabilities, strict=True))
+        else:
+            columns[output] = expressions.leaf if output == "leaf" else expressions.prediction
+    return columns
+
+
+def with_predictions(tree: Tree, table: Any, *outputs: OutputKind) -> Any:
+    """A relation or a Spark frame with some outputs added as columns. Nothing runs until it is read."""
+    engine = engine_holding(table)
+    description = _describe(table, engine)
+    names = description.head.names
+    # A tree knows a duration in seconds, so each gets a temporary column, with a name longer than any in use.
+    prefix = "s" * max(map(len, names))
+    temporary = {j: f"{prefix}{j}" for j in description.durations}
+    expressions = SqlExpressions(_renamed_for(description, tree, temporary), engine)
+    quote = expressions.dialect.identifier
+    seconds = [f"{sql.format(quote(names[j]))} AS {quote(temporary[j])}" for j, sql in description.durations.items()]
+    added = _output_columns(tree, expressions, outputs)
+    columns = [
+        f"{sql} AS {quote(name)}"
+        for name, sql in zip(unique_output_names(list(added), names), added.values(), strict=True)
+    ]
+    if engine == "spark":
+        return table.selectExpr("*", *seconds).selectExpr("*", *columns).drop(*temporary.values())
+    original = f"* EXCLUDE ({', '.join(map(quote, temporary.values()))})" if temporary else "*"
+    return table.select(", ".join(["*", *seconds])).select(", ".join([original, *columns]))

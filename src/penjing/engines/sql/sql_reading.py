@@ -1,0 +1,102 @@
+"""Read a stored table to train on or to score on. These mirror `read_examples` and `Encoder.examples` in memory."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from penjing.column import Column
+from penjing.engines.sql.backend import Backend, StoredTable
+from penjing.engines.sql.encoded_table import EncodedTable
+from penjing.engines.sql.sql_encoder import SqlEncoder
+from penjing.errors import Error
+from penjing.messages import Option, tr
+from penjing.options import Options
+from penjing.readers.raw import RawTable
+from penjing.tables.encoder import Encoder
+from penjing.tables.missing_values import MissingValues
+from penjing.tables.training_table import read_examples
+from penjing.tree.schema import Schema
+
+
+def _position(head: RawTable, given: Any, option: str) -> int:
+    """The position of the target or the weights. In an engine they must be a column, and not a list of values."""
+    if not isinstance(given, str | int | np.integer) or isinstance(given, bool):
+        raise Error(
+            tr(
+                "Inside an engine rows have no order, so {name} must name a column of {source}. "
+                "Add it as a column, or set {option.engine:memory}.",
+                name=Option(option),
+                source=head.source,
+            )
+        )
+    return head.position(given if isinstance(given, str) else int(given), "" if option == "target" else option)
+
+
+def feature_positions(head: RawTable, encoder: Encoder, others: Sequence[int | None] = ()) -> list[int]:
+    """Where a table has each of the features of an encoder's schema, or -1 for one that the encoder does not use."""
+    used = dict(zip(encoder.used, encoder.positions(head, others), strict=True))
+    return [used.get(j, -1) for j in range(len(encoder.schema.columns))]
+
+
+def read_for_training(backend: Backend, stored: StoredTable, target: Any, options: Options) -> EncodedTable:
+    """Infer a table's schema, and encode the rows that have a target and some weight."""
+    head = stored.head
+    if target is None:
+        raise Error(tr("Say which column to predict, with {option.target}."))
+
+    def named_in(option: str) -> list[int]:
+        return [head.position(column, option) for column in getattr(options, option) or ()]
+
+    target_at = _position(head, target, "target")
+    weights_at = None if options.sample_weight is None else _position(head, options.sample_weight, "sample_weight")
+    ignored = set(named_in("ignore"))
+    features = named_in("features") or [position for position in range(len(head.names)) if position not in ignored]
+    positions = [at for at in dict.fromkeys([*features, target_at, weights_at]) if at is not None]
+    levels = dict(zip(named_in("levels"), (options.levels or {}).values(), strict=True))
+    categories = {*named_in("categorical"), *levels, *named_in("ordered")}
+    classes = levels.get(target_at) if options.classes is None else options.classes
+
+    sql_encoder = SqlEncoder(backend, stored, positions, options)
+    sql_encoder.drop_rows_without_target(target_at, MissingValues().extended(options.missing_values), classes)
+    if weights_at is not None:
+        # The weights are read before the other columns have types, so their schema has no columns yet.
+        sql_encoder.add_weights(weights_at, Schema((), Column("", "number"), ()))
+    sql_encoder.profile_columns(positions, target_at, categories)
+
+    def schema_of(proxy: RawTable) -> Schema:
+        # A proxy table's last row is never a footer, and rows with no target are counted in the engine.
+        examples, _ = read_examples(proxy, target, replace(options, skip_footer=0), warn_missing_targets=False)
+        return examples.schema
+
+    def positions_of(schema: Schema) -> list[int]:
+        return [*(head.position(column.name) for column in schema.columns), target_at]
+
+    schema = sql_encoder.infer_schema(schema_of, positions_of)
+    return sql_encoder.encode(schema, positions_of(schema))
+
+
+def read_for_scoring(
+    backend: Backend, stored: StoredTable, encoder: Encoder, target: Any, sample_weight: Any
+) -> EncodedTable:
+    """Encode the rows to score a tree on. Their schema lists any new classes after the tree's own."""
+    head, schema = stored.head, encoder.schema
+    target_at = _position(head, schema.target.name if target is None else target, "target")
+    weights_at = None if sample_weight is None else _position(head, sample_weight, "sample_weight")
+    features = feature_positions(head, encoder, (target_at, weights_at))
+    positions = [at for at in (*features, target_at, weights_at) if at is not None and at >= 0]
+    categories = {at for at, column in zip(features, schema.columns, strict=True) if column.kind == "category"}
+
+    sql_encoder = SqlEncoder(backend, stored, positions, encoder.options)
+    sql_encoder.drop_rows_without_target(target_at, encoder.missing_values, schema.target.levels)
+    if weights_at is not None:
+        sql_encoder.add_weights(weights_at, schema)
+    sql_encoder.profile_columns(positions, target_at, categories)
+
+    def schema_of(proxy: RawTable) -> Schema:
+        target_only = Encoder(schema, (), encoder.options)
+        return target_only.examples(proxy, target_at, weights_at, warn_missing_targets=False).schema
+
+    with_new_classes = sql_encoder.infer_schema(schema_of, lambda _: [*features, target_at])
+    return sql_encoder.encode(with_new_classes, [*features, target_at])

@@ -1,1 +1,0 @@
-"""A fitted tree and its scores in words."""

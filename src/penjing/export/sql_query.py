@@ -1,0 +1,130 @@
+"""Write a tree as SQL: one CASE for the rows that reach a single leaf, and a weighted sum for fractional rows."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from penjing.column import text_of
+from penjing.errors import Error, quoted
+from penjing.export.blocks import CodeBlocks
+from penjing.export.dialects import dialect_named
+from penjing.export.inputs import check_characters, unused_name
+from penjing.export.sql_conditions import SqlConditions
+from penjing.export.sql_fractional import FractionalSql
+from penjing.export.task_export import ClassRule, task_export_for
+from penjing.messages import tr
+from penjing.options import kinds
+from penjing.tree.tree import Tree
+
+_FORBIDDEN_CHARACTERS = re.compile("[\0\ud800-\udfff]")
+
+
+class SqlExpressions:
+    """SQL expressions over a table's unqualified columns. Each equals a method of the tree on every row."""
+
+    def __init__(self, tree: Tree, dialect: str) -> None:
+        self.dialect = dialect_named(dialect)
+        check_characters(tree, _FORBIDDEN_CHARACTERS, "SQL")
+        self._tree, self._blocks = tree, CodeBlocks(tree)
+        self._conditions = SqlConditions(self._blocks, self.dialect)
+        self._fractional = FractionalSql(self._blocks, self._conditions, self.dialect)
+
+    @cached_property
+    def prediction(self) -> str:
+        """The expression that equals `predict`."""
+        return task_export_for(self._tree).sql_prediction(self)
+
+    @cached_property
+    def probabilities(self) -> list[str]:
+        """The expressions that equal `predict_proba`, one for each class."""
+        task = self._tree.task
+        task.require_classes(tr("A regression tree has no class probabilities. Leave out {option.proba}."))
+        return [self.output(position) for position in range(task.n_classes)]
+
+    @cached_property
+    def leaf(self) -> str:
+        """The expression that equals `apply`."""
+        return self._for_any_row(lambda leaf: str(self._tree.ids[leaf]), self._fractional.heaviest_leaf)
+
+    def output(self, position: int) -> str:
+        """The expression for one column of the tree's outputs: a class's probability, or the predicted number."""
+        values = self._tree.outputs[:, position]
+        return self._for_any_row(
+            lambda leaf: self.dialect.number(float(values[leaf])), lambda: self._fractional.weighted_sum(values)
+        )
+
+    def predicted_class(self, rule: ClassRule, literals: Sequence[str]) -> str:
+        """The expression that gives the literal of the predicted class. `literals` has one for each class."""
+        return self._for_any_row(
+            lambda leaf: literals[self._tree.predictions[leaf]],
+            lambda: self._fractional.predicted_class(rule, literals),
+        )
+
+    def _for_any_row(self, at_leaf: Callable[[int], str], if_fractional: Callable[[], str]) -> str:
+        """Combine the result at each leaf with the result for a fractional row, if the tree can have one."""
+        case = "\n".join(self._case_lines(0, at_leaf, indent="  ", prefix=""))
+        if not self._blocks.fractional:
+            return case
+        comment = "/* A row with no branch of its own goes down every branch. */"
+        return f"COALESCE({case},\n  {comment}\n  {if_fractional()})"
+
+    def _case_lines(self, start: int, at_leaf: Callable[[int], str], indent: str, prefix: str) -> Iterator[str]:
+        """The lines of the CASE for one block, the first of which follows `prefix`. A fractional row gets NULL."""
+        *nodes, leaf = self._blocks.block(start)
+        if not nodes:
+            yield prefix + at_leaf(leaf)
+            return
+        yield f"{prefix}CASE"
+        for node in nodes:
+            if self._tree.forced[node]:
+                yield f"{indent}  /* A person chose this split. */"
+            for child in self._blocks.nested_children(node):
+                when = f"{indent}  WHEN {self._conditions.leads_to(child)} THEN "
+                yield from self._case_lines(child, at_leaf, indent + "  ", when)
+            routing = self._blocks.routings[node]
+            if routing.fallback is None:
+                yield f"{indent}  WHEN {self._conditions.write(routing.undecided)} THEN NULL"
+        yield f"{indent}  ELSE {at_leaf(leaf)}"
+        yield f"{indent}END"
+
+
+def _is_name(part: object) -> bool:
+    return isinstance(part, str) and bool(part) and not _FORBIDDEN_CHARACTERS.search(part)
+
+
+def _name_parts(table: str | Sequence[str]) -> Sequence[str]:
+    """Split a table's qualified name into its parts, and check them."""
+    parts = table.split(".") if isinstance(table, str) else table
+    if not isinstance(parts, list | tuple) or not parts or not all(map(_is_name, parts)):
+        raise Error(
+            tr(
+                "table must be a name such as 'loans' or 'bank.loans', or a list of parts, not {table}.",
+                table=quoted(table),
+            )
+        )
+    return parts
+
+
+def to_query(tree: Tree, table: str | Sequence[str], dialect: str, *, leaf: bool, proba: bool, bare: bool) -> str:
+    """Return a SELECT of a table's columns and the tree's outputs, or with `bare` only the prediction's expression."""
+    for option, value in {"leaf": leaf, "proba": proba, "bare": bare}.items():
+        kinds.Flag().check(option, value)
+    sql = SqlExpressions(tree, dialect)
+    if bare:
+        if leaf or proba:
+            raise Error(
+                tr("A bare expression has one value, the prediction. Leave out {option.leaf} and {option.proba}.")
+            )
+        return sql.prediction
+    table_parts = _name_parts(table)
+    outputs = {"prediction": sql.prediction}
+    if leaf:
+        outputs["leaf"] = sql.leaf
+    if proba:
+        names = (f"probability_{text_of(label)}" for label in tree.schema.target.levels)
+        outputs |= zip(names, sql.probabilities, strict=True)
+    quote = sql.dialect.identifier
+    columns = ",\n".join(
+        f"  {expression} AS {quote(unused_name(name, tree.schema))}" for name, expression in outputs.items()
+    )
+    return f"SELECT\n  *,\n{columns}\nFROM {'.'.join(map(quote, table_parts))}\n"

@@ -1,0 +1,195 @@
+"""All that differs between tasks in the exports.
+
+Each format knows how to write a predicted number and a predicted class, and the class for the tree's task picks what
+applies. A new task that predicts a number needs only an entry in `_EXPORTS`.
+"""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penjing.arrays import Floats
+from penjing.column import text_of
+from penjing.export import python_syntax, python_templates
+from penjing.export.inputs import value_type_of
+from penjing.kernels.records import TOLERANCE
+from penjing.tasks.classification import Classification
+from penjing.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from penjing.export.onnx_graph import TensorSpec
+    from penjing.export.onnx_model import FractionalRows, OnnxModel
+    from penjing.export.pmml import PmmlDocument
+    from penjing.export.sql_query import SqlExpressions
+
+
+@dataclass(frozen=True)
+class ClassRule:
+    """`Classification.predict` in a form that needs only weighted sums, to pick the class of a fractional row.
+
+    `scores` has a row for each node and a column for each class. A row's scores are the weighted sum of its leaves'
+    scores, and the first class whose score reaches `best * factor - slack` wins.
+    """
+
+    scores: Floats
+    factor: float
+    slack: float
+
+    @staticmethod
+    def of(tree: Tree) -> "ClassRule":
+        """The rule of a classification tree. A score is the class's probability, or minus its expected cost."""
+        if tree.task.costs is None:
+            return ClassRule(tree.outputs, 1 - TOLERANCE, float(tree.task.slack))
+        return ClassRule(-(tree.outputs @ tree.task.costs), 1 + TOLERANCE, 0.0)
+
+
+class TaskExport(ABC):
+    """The parts of each format that depend on a tree's task."""
+
+    pmml_function: str  # The `functionName` of the model.
+    pmml_optype: str  # The `optype` of the target.
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+
+    @abstractmethod
+    def sql_prediction(self, sql: "SqlExpressions") -> str:
+        """The SQL expression that equals `predict`."""
+
+    @abstractmethod
+    def python_functions(self, *, fractional: bool) -> list[str]:
+        """The source of `predict`, and of `predict_proba` if the task has it."""
+
+    @abstractmethod
+    def python_constants(self, *, fractional: bool) -> Iterable[str]:
+        """The assignments that follow `PREDICTIONS` in the module, which its functions need."""
+
+    @abstractmethod
+    def pmml_data_type(self) -> str:
+        """The `dataType` of the target."""
+
+    @abstractmethod
+    def pmml_fractional_fields(self, document: "PmmlDocument") -> Iterable[str]:
+        """The derived fields that compute a fractional row's prediction."""
+
+    @abstractmethod
+    def pmml_fractional_model(self, document: "PmmlDocument", head: list[str]) -> list[str]:
+        """The lines of the model that returns that prediction. `head` is its schema, outputs and derived fields."""
+
+    @abstractmethod
+    def onnx_fractional_prediction(self, rows: "FractionalRows") -> str:
+        """The tensor of encoded predictions for rows that may be fractional."""
+
+    @abstractmethod
+    def onnx_outputs(self, model: "OnnxModel") -> dict[str, "TensorSpec"]:
+        """The model's output tensors, under the names that they should get."""
+
+    @abstractmethod
+    def onnx_metadata(self) -> dict[str, str]:
+        """The entries of the model's metadata that describe the task's outputs."""
+
+
+class _ClassificationExport(TaskExport):
+    pmml_function = "classification"
+    pmml_optype = "categorical"
+
+    @property
+    def _class_array(self) -> NDArray[Any]:
+        return cast(Classification, self.tree.task).class_array
+
+    def sql_prediction(self, sql: "SqlExpressions") -> str:
+        target = self.tree.schema.target
+        value_type = value_type_of(target)
+        literals = [sql.dialect.literal(label, value_type) for label in target.levels]
+        return sql.predicted_class(ClassRule.of(self.tree), literals)
+
+    def python_functions(self, *, fractional: bool) -> list[str]:
+        if fractional:
+            return [python_templates.FRACTIONAL_CLASS]
+        return [python_templates.PREDICT, python_templates.PREDICT_PROBA]
+
+    def python_constants(self, *, fractional: bool) -> Iterator[str]:
+        tree = self.tree
+        yield python_syntax.dict_by_leaf("PROBABILITIES", tree, tree.outputs[tree.is_leaf].tolist())
+        yield f"CLASSES = {python_syntax.literal(list(tree.schema.target.levels))}"
+        if not fractional:
+            return
+        rule = ClassRule.of(tree)
+        yield python_templates.LEAF_TOLERANCE
+        if tree.task.costs is None:
+            yield "SCORES = PROBABILITIES"
+        else:
+            yield "# Minus the expected cost of predicting each class."
+            yield python_syntax.dict_by_leaf("SCORES", tree, rule.scores[tree.is_leaf].tolist())
+        yield f"TIE_FACTOR, TIE_SLACK = {rule.factor!r}, {rule.slack!r}"
+
+    def pmml_data_type(self) -> str:
+        classes = self._class_array
+        # An evaluator's integers may have only 32 bits.
+        if classes.dtype.kind == "i" and abs(classes).max() < 2**31:
+            return "integer"
+        return {"b": "boolean", "f": "double"}.get(classes.dtype.kind, "string")
+
+    def pmml_fractional_fields(self, document: "PmmlDocument") -> Iterable[str]:
+        return document.winning_class_fields(ClassRule.of(self.tree))
+
+    def pmml_fractional_model(self, document: "PmmlDocument", head: list[str]) -> list[str]:
+        return document.tree_model(head)
+
+    def onnx_fractional_prediction(self, rows: "FractionalRows") -> str:
+        return rows.predicted_class(ClassRule.of(self.tree))
+
+    def onnx_outputs(self, model: "OnnxModel") -> dict[str, "TensorSpec"]:
+        classes = self._class_array
+        # Classes for which ONNX has no type, such as dates, become text.
+        if classes.dtype == object:
+            classes = np.array(list(map(text_of, classes)), object)
+        return model.class_outputs(classes)
+
+    def onnx_metadata(self) -> dict[str, str]:
+        return {"classes": json.dumps(list(map(text_of, self.tree.schema.target.levels)))}
+
+
+class _RegressionExport(TaskExport):
+    pmml_function = "regression"
+    pmml_optype = "continuous"
+
+    def sql_prediction(self, sql: "SqlExpressions") -> str:
+        return sql.output(0)
+
+    def python_functions(self, *, fractional: bool) -> list[str]:
+        return [python_templates.FRACTIONAL_NUMBER if fractional else python_templates.PREDICT]
+
+    def python_constants(self, *, fractional: bool) -> list[str]:
+        return [python_templates.LEAF_TOLERANCE] if fractional else []
+
+    def pmml_data_type(self) -> str:
+        return "double"
+
+    def pmml_fractional_fields(self, document: "PmmlDocument") -> Iterable[str]:
+        return [document.weighted_mean_field()]
+
+    def pmml_fractional_model(self, document: "PmmlDocument", head: list[str]) -> list[str]:
+        return document.tree_or_weighted_mean_model(head)
+
+    def onnx_fractional_prediction(self, rows: "FractionalRows") -> str:
+        return rows.predicted_number()
+
+    def onnx_outputs(self, model: "OnnxModel") -> dict[str, "TensorSpec"]:
+        return model.number_outputs()
+
+    def onnx_metadata(self) -> dict[str, str]:
+        return {}
+
+
+_EXPORTS: dict[str, type[TaskExport]] = {"classification": _ClassificationExport, "regression": _RegressionExport}
+
+
+def task_export_for(tree: Tree) -> TaskExport:
+    """The task-specific parts of a tree's exports."""
+    return _EXPORTS[tree.task.name](tree)

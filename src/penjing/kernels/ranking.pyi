@@ -1,0 +1,3 @@
+from penjing.kernels.records import Array
+
+def rank(scores: Array, ties: Array, ranking: Array) -> None: ...

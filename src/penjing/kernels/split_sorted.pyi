@@ -1,0 +1,12 @@
+from penjing.kernels import CandidateTable, SearchNodes, SearchParams, SearchTable
+from penjing.kernels.records import Array
+from penjing.threads import Block
+
+def best_sorted_splits(
+    params: SearchParams,
+    table: SearchTable,
+    nodes: SearchNodes,
+    block: Block,
+    found: CandidateTable,
+    all_gains: Array | None = None,
+) -> None: ...

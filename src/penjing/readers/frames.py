@@ -1,0 +1,148 @@
+"""Read tables that are already in Python: frames, dicts, lists and arrays."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from penjing.errors import Error, quoted
+from penjing.messages import tr
+from penjing.readers.column_names import default_names, unique_names
+from penjing.readers.raw import RawTable, column_of, unnamed_source
+from penjing.readers.series import column_from, column_from_series
+
+
+def from_python(table: Any) -> RawTable:
+    """Wrap a frame, a dict of columns, a list of rows or of dicts, or a 2-D array."""
+    if isinstance(table, np.ndarray):
+        return _from_array(np.asarray(table) if isinstance(table, np.matrix) else table)
+    if isinstance(table, Mapping):
+        return _from_dict(table)
+    if isinstance(table, list | tuple):
+        return _from_rows(list(table))
+    if (raw := _from_frame(table)) is not None:
+        return raw
+    if hasattr(table, "toarray"):
+        raise Error(tr("A sparse matrix is not supported. Pass `table.toarray()`."))
+    if hasattr(table, "__array__"):
+        return _from_array(np.asarray(table))
+    raise Error(
+        tr(
+            "A table is a file path, a pandas, polars or Arrow frame, a dict of columns, a list of rows, or a 2-D "
+            "array; not {given}.",
+            given=quoted(table),
+        )
+    )
+
+
+def _all_text(columns: Iterable[Iterable[Any]]) -> bool:
+    """Whether every cell is text or None, as from `csv.reader`. If so, nobody has chosen the columns' types."""
+    return all(cell is None or isinstance(cell, str | bytes) for cells in columns for cell in cells)
+
+
+def _from_columns(names: list[str], columns: list[Any], source: str, *, named: bool) -> RawTable:
+    columns = [
+        list(cells) if isinstance(cells, Iterable) and not hasattr(cells, "__len__") else cells for cells in columns
+    ]
+    n_rows = len(columns[0]) if columns else 0
+    for name, cells in zip(names, columns, strict=True):
+        if len(cells) != n_rows:
+            raise Error(
+                tr(
+                    "Column {name} has {count:,} values, but {first} has {first_count:,}.",
+                    name=quoted(name),
+                    count=len(cells),
+                    first=quoted(names[0]),
+                    first_count=n_rows,
+                )
+            )
+    typed = not _all_text(columns)
+    return RawTable(names, n_rows, lambda j: column_from(columns[j], names[j]), named=named, source=source, typed=typed)
+
+
+def _from_dict(table: Mapping[Any, Any]) -> RawTable:
+    """Wrap a dict of columns, or a dict of single values as one row."""
+    source = unnamed_source()
+    names = unique_names([str(name) for name in table], source)
+    is_scalar = [isinstance(cells, str | bytes) or not isinstance(cells, Iterable) for cells in table.values()]
+    if all(is_scalar):
+        return _from_columns(names, [[cell] for cell in table.values()], source, named=True)
+    if any(is_scalar):
+        name = quoted(names[is_scalar.index(True)])
+        raise Error(tr("Column {name} must be a list of values, as the other columns are.", name=name))
+    return _from_columns(names, list(table.values()), source, named=True)
+
+
+def _from_array(array: np.ndarray) -> RawTable:
+    if array.dtype.names and array.ndim == 1:
+        return _from_dict({name: array[name] for name in array.dtype.names})
+    if array.ndim != 2:
+        raise Error(
+            tr(
+                "A table must be a 2-D array of rows and columns, and this one has shape {shape}. "
+                "Use reshape(1, -1) for one row, or reshape(-1, 1) for one column.",
+                shape=array.shape,
+            )
+        )
+    names = default_names(array.shape[1])
+    typed = not _all_text(array.T) if array.dtype == object else array.dtype.kind not in "UST"
+    raw = RawTable(names, len(array), lambda j: column_of(array[:, j], names[j]), named=False, typed=typed)
+    if array.dtype == np.float64 and type(array) is np.ndarray and array.flags.aligned:
+        raw.matrix = array
+    return raw
+
+
+def _from_rows(rows: list[Any]) -> RawTable:
+    """Wrap a list of dicts, of named tuples or of plain sequences."""
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        keys = dict.fromkeys(key for row in rows for key in row)
+        return _from_dict({key: [row.get(key) for row in rows] for key in keys})
+    for index, row in enumerate(rows):
+        if isinstance(row, str | bytes | Mapping) or not hasattr(row, "__len__"):
+            raise Error(
+                tr(
+                    "Each row must be a list, or each a dict, but row {index} is {given}. One row is [[...]].",
+                    index=index,
+                    given=quoted(row),
+                )
+            )
+        if len(row) != len(rows[0]):
+            raise Error(
+                tr(
+                    "Row {index} has {count} values, but row 0 has {first_count}.",
+                    index=index,
+                    count=len(row),
+                    first_count=len(rows[0]),
+                )
+            )
+    columns = list(zip(*rows, strict=True))
+    fields = getattr(rows[0], "_fields", None) if rows else None
+    return _from_columns(list(fields or default_names(len(columns))), columns, unnamed_source(), named=bool(fields))
+
+
+def _from_frame(table: Any) -> RawTable | None:
+    """Wrap a frame that narwhals knows, or a pandas series of named values as one row. Anything else gives None."""
+    import narwhals.stable.v2 as nw
+
+    if nw.dependencies.is_pandas_dataframe(table):
+        names = unique_names([str(name) for name in table.columns], unnamed_source())
+        table = table.set_axis(names, axis=1)
+        if len(names) and (table.dtypes == np.float64).all():
+            raw = _from_array(table.to_numpy())
+            raw.names, raw.named = names, True
+            return raw
+    elif nw.dependencies.is_pandas_series(table):
+        return _from_dict(table.to_dict()) if table.index.inferred_type == "string" else None
+    elif type(table).__name__ == "RecordBatch":
+        table = sys.modules["pyarrow"].table(table)
+    try:
+        frame = nw.from_native(table, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise Error(tr("The table repeats a column name; rename one. {cause}", cause=str(error))) from None
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    names = unique_names(frame.columns, unnamed_source())
+    return RawTable(names, len(frame), lambda j: column_from_series(frame.get_column(names[j]), names[j]))

@@ -1,1 +1,0 @@
-"""Whatever puts growing and pruning together, or grows more than once."""

@@ -1,0 +1,289 @@
+"""Encode new rows for a fitted tree. The schema says what each column is, and nothing is inferred again."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from penjing.arrays import Floats
+from penjing.column import Column, Label
+from penjing.errors import Error, did_you_mean, listed, quoted
+from penjing.kernels.records import UNSEEN
+from penjing.messages import tr, trn
+from penjing.options import ReadingOptions
+from penjing.readers.any_table import raw_table
+from penjing.readers.header import ExpectedColumns
+from penjing.readers.raw import RawColumn, RawTable
+from penjing.tables.cell_rules import CellRules
+from penjing.tables.datetimes import encode_datetime64
+from penjing.tables.examples import Examples
+from penjing.tables.infer import TypeInferrer
+from penjing.tables.levels import sorted_levels
+from penjing.tables.locale import ParsedCells, ParsedColumn, kind_in_plural, without_missing
+from penjing.tables.missing_values import MissingValues
+from penjing.tables.targets import locate, require_some_target, warn_of_missing_targets
+from penjing.tables.task_targets import TARGET_READERS
+from penjing.tables.weights import read_weights
+from penjing.tree.schema import Schema
+
+# Given a column, its position in the table and its parsed cells, it gives their spelling, or None to have it chosen.
+SpellingOf = Callable[[Column, int, ParsedCells], str | None]
+
+
+class Encoder:
+    """Encodes tables for one schema, by the rules in `tables.cell_rules`.
+
+    Only the `used` columns are read. The others may be absent from a table, and their values are left uninitialised.
+    The options may add to the schema's `missing_values` and override its `ignore_case`.
+    """
+
+    def __init__(self, schema: Schema, used: Sequence[int], options: ReadingOptions) -> None:
+        self.schema, self.used, self.options = schema, used, options
+        self.missing_values = MissingValues(schema.missing_values).extended(options.missing_values)
+        self.ignore_case = schema.ignore_case if options.ignore_case is None else options.ignore_case
+        self._category_rules: dict[str, CellRules] = {}
+
+    @cached_property
+    def expected_columns(self) -> ExpectedColumns:
+        """What the header of a file to predict should hold."""
+        return ExpectedColumns(frozenset(column.name for column in self.schema.columns), frozenset(self.schema.inputs))
+
+    @cached_property
+    def _number_rules(self) -> CellRules:
+        return CellRules.for_numbers_and_dates(self.missing_values)
+
+    def rules(self, column: Column) -> CellRules:
+        """A column's cell rules, with this encoder's `missing_values` and `ignore_case`."""
+        if column.kind != "category":
+            return self._number_rules
+        rules = self._category_rules.get(column.name)
+        # The target's levels grow when a table to score on has new classes.
+        if rules is None or rules.levels is not column.levels:
+            rules = CellRules.for_column(column, self.missing_values, ignore_case=self.ignore_case)
+            self._category_rules[column.name] = rules
+        return rules
+
+    # Features.
+
+    @cached_property
+    def _floats_need_no_encoding(self) -> bool:
+        """Whether a float64 array with the schema's columns can be used as it is, without a copy."""
+        columns = self.schema.columns
+        in_order = tuple(column.name for column in columns) == self.schema.inputs
+        return in_order and not self.missing_values.texts and all(columns[j].kind == "number" for j in self.used)
+
+    def values(self, table: Any) -> Floats:
+        """Read and encode any kind of table."""
+        if (
+            type(table) is np.ndarray
+            and table.dtype == np.float64
+            and table.shape[1:] == (len(self.schema.columns),)
+            and table.flags.aligned
+            and self._floats_need_no_encoding
+        ):
+            return table
+        return self.encode(raw_table(table, self.options, self.expected_columns))
+
+    def encode(
+        self, table: RawTable, others: Collection[int | None] = (), spelling_of: SpellingOf | None = None
+    ) -> Floats:
+        """Encode a raw table, with one column for each of the schema's.
+
+        `others` is as for `positions`. `spelling_of` keeps spellings consistent if the table is one chunk of a file.
+        """
+        values = np.empty((table.n_rows, len(self.schema.columns)), order="F")
+        if not table.n_rows and not table.names:
+            return values
+        positions = self.positions(table, others)
+        in_place = positions == list(self.used) and self._floats_need_no_encoding
+        if in_place and table.matrix is not None and table.matrix.shape == values.shape:
+            return table.matrix
+        for j, position in zip(self.used, positions, strict=True):
+            column = self.schema.columns[j]
+            known_spelling = None if spelling_of is None else partial(spelling_of, column, position)
+            values[:, j] = self._encode_column(table, column, table.column(position), known_spelling)
+        return values
+
+    def positions(self, table: RawTable, others: Collection[int | None] = ()) -> list[int]:
+        """The positions of the used columns in a table.
+
+        They are matched by name if both the table and the schema have names. Otherwise they are matched by position,
+        skipping `others`, which are the positions of the target and the weights.
+        """
+        schema = self.schema
+        position_of = {name: position for position, name in enumerate(table.names)}
+        by_name = table.named and (schema.named or position_of.keys() >= {column.name for column in schema.columns})
+        if not by_name:
+            position_of = self._match_by_position(table, others)
+        names = (schema.columns[j].name for j in self.used)
+        return [position_of[name] if name in position_of else self._match_in_any_case(table, name) for name in names]
+
+    def _match_by_position(self, table: RawTable, others: Collection[int | None]) -> dict[str, int]:
+        """Match a table that has all the training table's inputs, or only those that were features."""
+        schema = self.schema
+        free = [position for position in range(len(table.names)) if position not in others]
+        names = schema.inputs if len(free) == len(schema.inputs) else [column.name for column in schema.columns]
+        if len(free) != len(names):
+            raise Error(
+                trn(
+                    "There is {count:,} column in {source}, but the tree was fitted on {expected}. "
+                    "Without names on both sides, columns are matched by position.",
+                    "There are {count:,} columns in {source}, but the tree was fitted on {expected}. "
+                    "Without names on both sides, columns are matched by position.",
+                    len(free),
+                    source=table.source,
+                    expected=len(names),
+                )
+            )
+        return dict(zip(names, free, strict=True))
+
+    def _match_in_any_case(self, table: RawTable, name: str) -> int:
+        """The position of a column that a file's header has in another case. Any other absent column is an error."""
+        inputs = self.schema.inputs
+        position = table.find(name)
+        if position is not None and table.names[position] not in inputs:
+            return position
+        spare = [other for other in table.names if other not in inputs] or table.names
+        hint = did_you_mean(name, spare) or tr("It has {columns}.", columns=listed(spare))
+        raise Error(
+            tr(
+                "No column named {name} in {source}, and the tree needs it. {hint}",
+                name=quoted(name),
+                source=table.source,
+                hint=table.with_advice(hint),
+            )
+        )
+
+    def _encode_column(
+        self,
+        table: RawTable,
+        column: Column,
+        raw: RawColumn,
+        known_spelling: Callable[[ParsedCells], str | None] | None = None,
+    ) -> Floats:
+        rules = self.rules(column)
+        if column.kind == "category":
+            codes, distinct = raw.factored()
+            cells = rules.clean(distinct)
+            level_codes = rules.matcher.codes(cells, UNSEEN)
+            self._warn_of_near_miss(column, (cells[i] for i in np.flatnonzero(level_codes == UNSEEN)))
+            return level_codes[codes]
+        if raw.distinct is None and column.kind == "number" and raw.data.dtype.kind != "M":
+            return rules.mask_missing(raw.data.astype(float, copy=False))
+        if raw.distinct is None and column.kind in ("date", "datetime") and raw.data.dtype.kind == "M":
+            return encode_datetime64(raw.data, column.kind)
+        parsed_column = self.parse(table, column, raw)
+        parsed = parsed_column.parsed
+        spelling = None if known_spelling is None else known_spelling(parsed)
+        values = parsed.values(spelling or self.choose_spelling(table, column, parsed))
+        return parsed_column.by_row(rules.mask_missing(values) if column.kind == "number" else values)
+
+    def _warn_of_near_miss(self, column: Column, unseen: Iterable[Any]) -> None:
+        if self.options.ignore_case is not False:
+            self.rules(column).matcher.warn_of_near_miss(column.name, unseen)
+
+    # Numbers and dates that arrive as text.
+
+    def parse(self, table: RawTable, column: Column, raw: RawColumn) -> ParsedColumn:
+        """Parse a column as the kind that it had in training. A cell that is neither that nor missing is an error."""
+        rules = self.rules(column)
+        codes, distinct = raw.factored()
+        cells = rules.clean(distinct)
+        # A categorical type may list cells that no row holds.
+        for unused in np.flatnonzero(np.bincount(codes, minlength=len(cells)) == 0).tolist():
+            cells[unused] = None
+        cells, codes = without_missing(cells, codes)
+        parsed = ParsedCells.parse(column.name, column.kind, cells, self.options)
+        for i in parsed.unparsed:
+            if not rules.is_placeholder(cells[i]):
+                raise Error(
+                    tr(
+                        "Column {name} held {values} in training, but {row} has {cell}. "
+                        "Correct it, or name it in {option.missing_values}.",
+                        name=quoted(column.name),
+                        values=kind_in_plural(column.kind),
+                        row=table.place_of(int((codes == i).argmax())),
+                        cell=quoted(cells[i]),
+                    )
+                )
+        return ParsedColumn(parsed, codes)
+
+    def choose_spelling(self, table: RawTable, column: Column, parsed: ParsedCells) -> str | None:
+        """A column's spelling in this table.
+
+        If its own cells leave that open, it is the one from training, unless the columns that shared that spelling
+        in training now prove another.
+        """
+        if parsed.ambiguous_cell is None:
+            return parsed.proven_spelling
+        peers = [
+            other
+            for other in self.schema.columns
+            if other.kind != "category" and column.spelling in (None, other.spelling)
+        ]
+        proven = {self._proven_spelling(table, peer) for peer in peers}.intersection(parsed.by_spelling)
+        return parsed.choose_spelling(proven if len(proven) == 1 else [column.spelling], table.separator)
+
+    def _proven_spelling(self, table: RawTable, column: Column) -> str | None:
+        if column.name not in table.proofs:
+            position = table.find(column.name)
+            cells = [] if position is None else table.column(position).distinct or []
+            texts = [cell for cell in self.rules(column).clean(cells) if isinstance(cell, str)]
+            table.proofs[column.name] = ParsedCells.parse(column.name, column.kind, texts, self.options).proven_spelling
+        return table.proofs[column.name]
+
+    # Rows with targets.
+
+    def examples(
+        self,
+        table: Any,
+        target: Any = None,
+        sample_weight: Any = None,
+        *,
+        weights_if_there: bool = False,
+        warn_missing_targets: bool = True,
+    ) -> Examples:
+        """Read and encode rows to score a tree on. Their schema lists any new classes after the tree's own.
+
+        With `weights_if_there`, the rows weigh 1 if the table lacks the column that `sample_weight` names.
+        `warn_missing_targets` is as for `read_examples`.
+        """
+        schema, target_reader = self.schema, TARGET_READERS[self.schema.task.name]
+        raw = raw_table(table, self.options, ExpectedColumns(self.expected_columns.names))
+        raw.require_rows()
+        if target is None and raw.find(schema.target.name) is None:
+            raise Error(
+                tr(
+                    "No column named {name} in {source} to score against. "
+                    "Give the target too: as {option.target}, or for validation rows as a (table, target) pair.",
+                    name=quoted(schema.target.name),
+                    source=raw.source,
+                )
+            )
+        target_at, name, raw_target = locate(raw, schema.target.name if target is None else target, "target")
+        column = replace(schema.target, name=name)
+        column = target_reader.for_scoring(column, partial(self._new_classes, raw, column, raw_target))
+        targets = self._encode_column(raw, column, raw_target)
+        has_target = ~np.isnan(targets)
+        require_some_target(raw, name, has_target)
+        if warn_missing_targets:
+            warn_of_missing_targets(name, int(np.count_nonzero(~has_target)))
+        target_reader.check(column, targets)
+
+        weights_at, weights = None, np.ones(raw.n_rows)
+        if sample_weight is not None and (not weights_if_there or sample_weight in raw.names):
+            weights_at, weights_name, raw_weights = locate(raw, sample_weight, "sample_weight")
+            weights = read_weights(TypeInferrer(raw, self.options), weights_name, raw_weights, has_target)
+        values = self.encode(raw, (target_at, weights_at))
+        examples = Examples(replace(schema, target=column), values, targets, weights)
+        return examples.take(has_target & (weights > 0)).for_kernels()
+
+    def _new_classes(self, table: RawTable, target: Column, raw: RawColumn) -> list[Label]:
+        """The labels that match none of the target's classes. They are read as they would be in training."""
+        rules = CellRules.for_category(target.levels, self.missing_values, verbatim=not table.from_file)
+        matcher = self.rules(target).matcher
+        new = [cell for cell in rules.clean(raw.factored()[1]) if cell is not None and matcher.code(cell) is None]
+        self._warn_of_near_miss(target, new)
+        return sorted_levels(new, keep_floats=True)

@@ -1,0 +1,309 @@
+"""Infer the kind of each column of a training table, and encode it. Every format goes through this one step."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import datetime, time
+from typing import Any, Literal
+
+import numpy as np
+
+from penjing import limits
+from penjing.arrays import Floats, Indices
+from penjing.column import Column, ColumnKind, Label, text_of
+from penjing.errors import Error, listed, quoted, warn
+from penjing.messages import Option, joined, tr, trn
+from penjing.options import ReadingOptions
+from penjing.readers.cells import plain
+from penjing.readers.raw import RawColumn, RawTable
+from penjing.tables.cell_rules import CellRules
+from penjing.tables.datetimes import datetime64_kind, encode_datetime64
+from penjing.tables.levels import Matcher, case_variants, merge_case_variants, sorted_levels
+from penjing.tables.locale import (
+    CELLS_TO_SAMPLE,
+    ParsedCells,
+    ParsedColumn,
+    even_sample,
+    kind_in_plural,
+    possible_spellings,
+    without_missing,
+)
+from penjing.tables.missing_values import MissingValues
+from penjing.tables.parsers import EXACT_INTEGERS, LEADING_ZERO, parse_cells, parse_datetimes, parse_numbers
+from penjing.tables.warnings import (
+    FEW_NUMBERS,
+    warn_of_doubtful_category,
+    warn_of_lost_precision,
+    warn_of_mixed_units,
+    warn_of_two_digit_years,
+)
+
+# Words among numbers or dates are probably mistakes if they fill at most this share of the rows,
+RARE_WORDS_SHARE = 0.1
+# or if there are at most this many different ones.
+FEW_WORDS = 3
+
+# A column, and its rows' encoded values.
+EncodedColumn = tuple[Column, Floats]
+
+
+class TypeInferrer:
+    """Infers the kinds of one table's columns, and encodes them.
+
+    It takes two steps, `infer` and `finish`, because a column such as 03/04/2021 may need a later one to show its
+    spelling. `proven_spellings` gathers what the columns inferred so far have shown.
+    """
+
+    def __init__(self, table: RawTable, options: ReadingOptions) -> None:
+        self.table, self.options = table, options
+        self.missing_values = MissingValues().extended(options.missing_values)
+        self.number_rules = CellRules.for_numbers_and_dates(self.missing_values)
+        self.proven_spellings: set[str | None] = set()
+
+    def encode(self, name: str, raw: RawColumn) -> EncodedColumn:
+        """Infer a column's kind and encode it at once, without waiting for later columns."""
+        return self.finish(self.infer(name, raw))
+
+    def infer(self, name: str, raw: RawColumn) -> EncodedColumn | ParsedColumn:
+        """Infer a column's kind from its cells. Cells that had to be parsed are left for `finish` to encode."""
+        if raw.declared or raw.data.dtype == bool:
+            return self.category(name, raw)
+        if raw.distinct is None and raw.data.dtype.kind == "M":
+            kind = datetime64_kind(raw.data)
+            return Column(name, kind), encode_datetime64(raw.data, kind)
+        if raw.distinct is None:
+            if raw.data.dtype.kind != "f" and len(raw.data):
+                warn_of_lost_precision(name, [int(raw.data.min()), int(raw.data.max())])
+            return Column(name, "number"), self.number_rules.mask_missing(raw.data.astype(float, copy=False))
+
+        cells, codes = without_missing(self.number_rules.clean(raw.distinct), raw.data)
+        has_markers = len(cells) < len(raw.distinct) - raw.distinct.count(None)
+        # In a frame, NA with no number beside it may well be North America.
+        only_markers_in_a_frame = has_markers and not cells and not self.table.from_file
+        parsed = None if only_markers_in_a_frame else self._parse(name, cells, codes, has_markers=has_markers)
+        if parsed is None:
+            column, values = self.category(name, raw)
+            warn_of_doubtful_category(column, self.table, self.options)
+            return column, values
+        self.proven_spellings.add(parsed.proven_spelling)
+        return ParsedColumn(parsed, codes)
+
+    def finish(self, inferred: EncodedColumn | ParsedColumn) -> EncodedColumn:
+        """Choose a parsed column's spelling, with the evidence of the columns inferred so far, and encode it."""
+        if not isinstance(inferred, ParsedColumn):
+            return inferred
+        parsed = inferred.parsed
+        spelling = parsed.choose_spelling(self.proven_spellings, self.table.separator)
+        values = parsed.values(spelling)
+        if parsed.kind == "number":
+            large = np.flatnonzero(np.abs(values) >= EXACT_INTEGERS).tolist()
+            warn_of_lost_precision(parsed.name, [parsed.cells[i] for i in large])
+            values = self.number_rules.mask_missing(values)
+            warn_of_mixed_units(parsed.name, parsed.cells, values)
+        elif parsed.kind != "time":
+            warn_of_two_digit_years(parsed, values, self.options.date_order)
+        return Column(parsed.name, parsed.kind, spelling=spelling), inferred.by_row(values)
+
+    # Numbers and dates.
+
+    def _parse(self, name: str, cells: list[Any], codes: Indices, *, has_markers: bool) -> ParsedCells | None:
+        """Parse the distinct cells as numbers or dates, or give None if they are a category."""
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        if LEADING_ZERO.search("\n".join(texts)) or any(isinstance(cell, bool) for cell in cells[:CELLS_TO_SAMPLE]):
+            return None
+        # A frame's maker chose text for this column, and not because a marker such as NA forced it on them.
+        text_by_choice = self.table.typed and not has_markers and 0 < len(texts) == len(cells)
+        if text_by_choice and all(map(str.isdigit, texts)):
+            if len(cells) > 2 * FEW_NUMBERS:
+                warn(
+                    tr(
+                        "Column {name} holds digits as text, such as {example}, and is taken as a category. "
+                        "Convert it to numbers, or name it in {option.categorical} to confirm.",
+                        name=quoted(name),
+                        example=quoted(cells[0]),
+                    )
+                )
+            return None
+        for kind in self._candidate_kinds(cells):
+            parsed = ParsedCells.parse(name, kind, cells, self.options)
+            if not len(parsed.unparsed):
+                # Text such as 1.1 and 1.10 is versions or codes, which would merge as numbers.
+                would_merge = text_by_choice and kind == "number" and len(np.unique(parsed.values(None))) < len(cells)
+                return None if would_merge else parsed
+            if not (words := self._words_among(parsed)):
+                return parsed
+            self._report_words(parsed, words, row_counts=np.bincount(codes, minlength=len(cells) + 1)[:-1])
+        return None
+
+    def _candidate_kinds(self, cells: list[Any]) -> list[ColumnKind]:
+        """The kinds that at least one of a sample of the cells parses as. A column with no cells holds numbers."""
+        if not cells:
+            return ["number"]
+        sample = even_sample(cells)
+        marks, orders = possible_spellings("number", self.options), possible_spellings("date", self.options)
+        has_number = any(not np.isnan(parse_numbers(sample, mark)).all() for mark in marks)
+        kinds: list[ColumnKind] = ["number"] if has_number else []
+        if not any(any(parse_datetimes(sample, order)) for order in orders):
+            return kinds
+        values = [value for order in orders for value in parse_datetimes(cells, order) if value]
+        if all(isinstance(value, time) for value in values):
+            return [*kinds, "time"]
+        has_time_of_day = any(isinstance(value, datetime) and value.time() != time() for value in values)
+        return [*kinds, "datetime" if has_time_of_day else "date"]
+
+    def _words_among(self, parsed: ParsedCells) -> list[int]:
+        """The positions of the cells that did not parse and are not placeholders."""
+        # Beside a few numbers, as in 1, 2 and None, it is a level.
+        none_is_a_level = not _has_many_values(parsed)
+
+        def is_word(cell: Any) -> bool:
+            return not self.number_rules.is_placeholder(cell) or (none_is_a_level and cell.lower() == "none")
+
+        return [i for i in parsed.unparsed.tolist() if is_word(parsed.cells[i])]
+
+    def _report_words(self, parsed: ParsedCells, words: list[int], row_counts: Indices) -> None:
+        """Refuse words among numbers or dates if they are surely mistakes, and warn if they may be."""
+        many_values = _has_many_values(parsed)
+        examples = [parsed.cells[i] for i in words]
+        if many_values:
+            self._refuse_two_spellings(parsed, examples)
+        n_word_rows = int(row_counts[words].sum())
+        n_value_rows = int(row_counts.sum() - row_counts[parsed.unparsed].sum())
+        share = n_word_rows / max(1, n_value_rows + n_word_rows)
+        few_words, minority = len(words) <= FEW_WORDS, share < 0.5
+        finding = trn(
+            "Column {name} holds {values}, but {count:,} cell is not: {examples}.",
+            "Column {name} holds {values}, but {count:,} cells are not: {examples}.",
+            n_word_rows,
+            name=quoted(parsed.name),
+            values=kind_in_plural(parsed.kind),
+            examples=listed(examples, 5),
+        )
+        way_out = tr("Name such cells in {option.missing_values}, or the column in {option.categorical}.")
+        if many_values and len(parsed.cells) > FEW_NUMBERS and (share <= RARE_WORDS_SHARE or (few_words and minority)):
+            raise Error(joined(" ", [finding, way_out]))
+        if share <= 2 * RARE_WORDS_SHARE or (many_values and (few_words or minority)):
+            warn(joined(" ", [finding, tr("It is taken as a category."), way_out]))
+
+    def _refuse_two_spellings(self, parsed: ParsedCells, words: list[Any]) -> None:
+        """Refuse a column whose words all parse in another spelling."""
+        attempts = [parse_cells(words, parsed.kind, s) for s in possible_spellings(parsed.kind, self.options)]
+        if np.isnan(attempts).all(axis=0).any():
+            return
+        other = {".": ",", ",": ".", "dmy": "mdy"}.get(next(iter(parsed.by_spelling)), "dmy")
+        not_in_other = np.flatnonzero(np.isnan(parse_cells(parsed.cells, parsed.kind, other)))
+        raise Error(
+            tr(
+                "Column {name} spells its {values} in two ways, such as {first} and {second}. "
+                "Write them one way, or name the column in {option.categorical}.",
+                name=quoted(parsed.name),
+                values=kind_in_plural(parsed.kind),
+                first=quoted(parsed.cells[int(not_in_other[0])]),
+                second=quoted(words[0]),
+            )
+        )
+
+    # Categories.
+
+    def category(
+        self,
+        name: str,
+        raw: RawColumn,
+        levels: Collection[Any] | None = None,
+        *,
+        ordered: bool = False,
+        option: Literal["levels", "classes"] = "levels",
+    ) -> EncodedColumn:
+        """Encode a column as a category.
+
+        Its levels are those given, which came from the `option` of that name; or those that its type declares; or
+        else its distinct cells in sorted order.
+        """
+        codes, distinct = raw.factored()
+        if levels is not None:
+            levels = _checked_levels(name, levels, option)
+        elif raw.declared:
+            declared = CellRules.for_category((), self.missing_values, verbatim=True).clean(distinct)
+            levels = list({text_of(level): level for level in declared if level is not None}.values())
+        rules = CellRules.for_category(levels or (), self.missing_values, verbatim=not self.table.from_file)
+        cells = rules.clean(distinct)
+        row_counts = np.bincount(codes, minlength=len(cells))
+        if levels is None:
+            levels = sorted_levels([cell for cell in cells if cell is not None], keep_floats=option == "classes")
+            if ordered:
+                _warn_of_alphabetical_order(name, levels)
+            levels = self._apply_ignore_case(name, levels, cells, row_counts)
+        if len(levels) > limits.LEVELS:
+            raise Error(
+                tr(
+                    "Column {name} has {count:,} levels, and the limit is {limit:,}. "
+                    "Leave it out with {option.ignore}.",
+                    name=quoted(name),
+                    count=len(levels),
+                    limit=limits.LEVELS,
+                )
+            )
+        level_codes = Matcher(levels, ignore_case=bool(self.options.ignore_case)).codes(cells, otherwise=-1)
+        if unlisted := [cells[i] for i in np.flatnonzero((level_codes < 0) & (row_counts > 0))]:
+            raise Error(
+                tr(
+                    "Column {name} holds {cells}, which {given_in} does not list: {levels}.",
+                    name=quoted(name),
+                    cells=listed(unlisted, 5),
+                    given_in=Option(option),
+                    levels=listed(levels),
+                )
+            )
+        return Column(name, "category", tuple(levels), ordered=ordered or raw.ordered), level_codes[codes]
+
+    def _apply_ignore_case(self, name: str, levels: list[Label], cells: list[Any], row_counts: Indices) -> list[Label]:
+        """Merge levels that differ only in case if `ignore_case` is True, and warn of them if it was not set."""
+        if self.options.ignore_case:
+            rows_by_text: Counter[str] = Counter()
+            for cell, count in zip(cells, row_counts.tolist(), strict=True):
+                rows_by_text[text_of(cell)] += count
+            return merge_case_variants(levels, rows_by_text)
+        if self.options.ignore_case is None and (variants := case_variants(levels)):
+            warn(
+                tr(
+                    "Column {name} has levels that differ only in case, such as {examples}, and they are kept apart. "
+                    "Set {option.ignore_case} to merge them, or to False to confirm.",
+                    name=quoted(name),
+                    examples=listed(variants[0], 3),
+                )
+            )
+        return levels
+
+
+def _has_many_values(parsed: ParsedCells) -> bool:
+    """Whether the cells that parsed are unlikely to be levels: they are dates, or more than a few numbers."""
+    return parsed.kind != "number" or len(parsed.cells) - len(parsed.unparsed) > FEW_NUMBERS
+
+
+def _warn_of_alphabetical_order(name: str, levels: list[Label]) -> None:
+    if len(levels) > 2 and all(isinstance(level, str) and level[:1].isalpha() for level in levels):
+        warn(
+            tr(
+                "Column {name} is ordered by spelling: {levels}. Give its order in {option.levels}.",
+                name=quoted(name),
+                levels=listed(levels, 5),
+            )
+        )
+
+
+def _checked_levels(name: str, levels: Collection[Any], option: str) -> list[Any]:
+    """The levels that the user listed, as plain cells."""
+    try:
+        cells = [plain(level) for level in levels]
+        valid = None not in cells and len(set(map(text_of, cells))) == len(cells)
+    except TypeError:
+        valid = False
+    if not valid:
+        raise Error(
+            tr(
+                "{given_in} for {name} must list single values, each once and none missing: {levels}.",
+                given_in=Option(option),
+                name=quoted(name),
+                levels=listed(levels),
+            )
+        )
+    return cells

@@ -1,0 +1,164 @@
+"""Parse a column in each spelling (decimal mark or date order) that it may have, and choose the one that is meant."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from penjing.arrays import Floats, Indices
+from penjing.column import Column, ColumnKind, text_of
+from penjing.errors import Error, quoted, warn
+from penjing.messages import Option, tr, trc
+from penjing.options import ReadingOptions
+from penjing.tables.parsers import DATE_ORDERS, DECIMAL_MARKS, parse_cells
+
+CELLS_TO_SAMPLE = 50
+
+
+def even_sample(cells: list[Any]) -> list[Any]:
+    """At most `CELLS_TO_SAMPLE` cells, spread evenly, because the first ones may be unlike the rest."""
+    return cells[:: 1 + len(cells) // CELLS_TO_SAMPLE]
+
+
+def possible_spellings(kind: ColumnKind, options: ReadingOptions) -> tuple[str, ...]:
+    """The spellings to try for a kind of column: the one that the options give, or else the usual ones."""
+    if kind == "number":
+        return (options.decimal,) if options.decimal else DECIMAL_MARKS
+    return (options.date_order,) if options.date_order else DATE_ORDERS
+
+
+def kind_in_plural(kind: ColumnKind) -> str:
+    """What messages call the values of a column that is not a category."""
+    return {
+        "number": trc("what a column holds", "numbers"),
+        "date": trc("what a column holds", "dates"),
+        "datetime": trc("what a column holds", "datetimes"),
+        "time": trc("what a column holds", "times"),
+    }[kind]
+
+
+@dataclass(frozen=True)
+class ParsedCells:
+    """A column's distinct cells, parsed as one kind of value.
+
+    `by_spelling` has the encoded values in each of the spellings that parse the most cells. `unparsed` has the
+    positions of the cells that the first of those spellings could not parse.
+    """
+
+    name: str
+    kind: ColumnKind
+    cells: Sequence[Any]
+    by_spelling: dict[str, Floats]
+    unparsed: Indices
+
+    @staticmethod
+    def parse(name: str, kind: ColumnKind, cells: Sequence[Any], options: ReadingOptions) -> "ParsedCells":
+        """Parse cells, none of which is None, in each spelling that the options allow."""
+        best: dict[str, Floats] = {}
+        fewest = np.arange(len(cells))
+        for spelling in possible_spellings(kind, options):
+            # Once a spelling parses every cell, a few cells are usually enough to rule out the next.
+            if best and not len(fewest) and np.isnan(parse_cells(cells[:CELLS_TO_SAMPLE], kind, spelling)).any():
+                continue
+            values = parse_cells(cells, kind, spelling)
+            unparsed = np.flatnonzero(np.isnan(values))
+            if not best or len(unparsed) < len(fewest):
+                best, fewest = {spelling: values}, unparsed
+            elif len(unparsed) == len(fewest):
+                best[spelling] = values
+        return ParsedCells(name, kind, cells, best, fewest)
+
+    @property
+    def ambiguous_cell(self) -> int | None:
+        """The position of a cell whose value depends on which spelling is meant, if there is one."""
+        first, *others = self.by_spelling.values()
+        for other in others:
+            # Unlike `!=`, this is false where either value is NaN.
+            if len(differing := np.flatnonzero((first < other) | (first > other))):
+                return int(differing[0])
+        return None
+
+    @property
+    def proven_spelling(self) -> str | None:
+        """The spelling, if the cells allow only one."""
+        return next(iter(self.by_spelling)) if len(self.by_spelling) == 1 else None
+
+    def values(self, spelling: str | None) -> Floats:
+        """The encoded values in a spelling, or in the first one for None."""
+        return self.by_spelling[spelling or next(iter(self.by_spelling))]
+
+    def choose_spelling(self, evidence: Collection[str | None], separator: str) -> str | None:
+        """The spelling that is meant, or None if it makes no difference.
+
+        `evidence` holds the spellings that other columns prove. If that does not settle it, a decimal mark is guessed
+        and a date order is asked for.
+        """
+        if (ambiguous := self.ambiguous_cell) is None:
+            return self.proven_spelling
+        if len(supported := [spelling for spelling in self.by_spelling if spelling in evidence]) == 1:
+            return supported[0]
+        if self.kind == "number":
+            return self._guess_decimal_mark(ambiguous, separator)
+        return self._guess_date_order(ambiguous)
+
+    def _guess_date_order(self, ambiguous: int) -> str:
+        example = self.cells[ambiguous]
+        # Nobody writes the month first with dots.
+        if example.count(".") >= 2:
+            return "dmy"
+        decode = Column(self.name, self.kind).decode
+        raise Error(
+            tr(
+                "Column {name} has dates such as {example}, which may be {day_first} or {month_first}. "
+                "Set {option.date_order} to 'dmy' or 'mdy'.",
+                name=quoted(self.name),
+                example=quoted(example),
+                day_first=decode(self.by_spelling["dmy"][ambiguous]),
+                month_first=decode(self.by_spelling["mdy"][ambiguous]),
+            )
+        )
+
+    def _guess_decimal_mark(self, ambiguous: int, separator: str) -> str:
+        example = self.cells[ambiguous]
+        mark, other = (",", ".") if separator == ";" and "," in example else (".", ",")
+        # Three-digit numbers beside 1.234 and 12.500 hint that the dot separates thousands.
+        if "," in example or separator == ";" or any(re.fullmatch(r"[1-9]\d\d", str(cell)) for cell in self.cells):
+            warn(
+                tr(
+                    "Column {name} has numbers such as {example}, read here as {value}. "
+                    "Set {guessed} to confirm that, or {other} for {other_value}.",
+                    name=quoted(self.name),
+                    example=quoted(example),
+                    value=text_of(float(self.by_spelling[mark][ambiguous])),
+                    guessed=Option("decimal", mark),
+                    other=Option("decimal", other),
+                    other_value=text_of(float(self.by_spelling[other][ambiguous])),
+                )
+            )
+        return mark
+
+
+@dataclass(frozen=True)
+class ParsedColumn:
+    """A column of numbers or dates whose spelling is still to be chosen, perhaps with the help of other columns.
+
+    `codes` has each row's position among the parsed cells, or one past the end if the row's cell is missing.
+    """
+
+    parsed: ParsedCells
+    codes: Indices
+
+    def by_row(self, values: Floats) -> Floats:
+        """Give each row the value of its cell, and NaN if that is missing."""
+        return np.append(values, np.nan)[self.codes]
+
+
+def without_missing(cells: list[Any], codes: Indices) -> tuple[list[Any], Indices]:
+    """Drop None from a column's distinct cells, and recode its rows as `ParsedColumn.codes` has them."""
+    present = [cell for cell in cells if cell is not None]
+    if len(present) == len(cells):
+        return present, codes
+    is_present = np.array([cell is not None for cell in cells], bool)
+    return present, np.where(is_present, is_present.cumsum() - 1, len(present))[codes]

@@ -1,0 +1,164 @@
+"""Parse numbers, dates and times in the ways that people write them.
+
+A *spelling* is the part of a locale that a single cell may leave open: the decimal mark of a number, or the order of
+day, month and year in a date. `tables.locale` chooses one for each column.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta, timezone
+from typing import Any
+
+import numpy as np
+
+from penjing.arrays import Floats
+from penjing.column import encode_moment
+
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("dmy", "mdy")
+# float64 holds every whole number up to this size exactly.
+EXACT_INTEGERS = 2**53
+
+# Digits that start with a zero are a code, such as 007, and not a number. It is searched for in cells joined by lines.
+LEADING_ZERO = re.compile(r"^0\d+$", re.MULTILINE)
+
+_UNIT = r"(?:(?:US|R|HK|NT)?\$|[€£¥₹₩₽₺₫฿₪₱%元円]|\b(?:USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|zł|Kč|kr)\b)"
+_PLAIN_DIGITS = re.compile(r"[0-9.eE+\-]*")
+_WITH_SIGN_AND_UNIT = re.compile(
+    rf"(?P<sign>[-+(]?)(?:{_UNIT}\s*)?(?P<inner>[-(]?)(?P<body>.*?)\s?{_UNIT}?(?P<end>[-)]?)"
+)
+
+
+def _digits_pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    """An unsigned number, whose digits may be grouped in threes or in the Indian way, as in 12,34,567."""
+    gap = rf"[{grouping}'’ \u00a0\u202f]"
+    grouped = rf"[1-9]\d{{0,2}}(?:{gap}\d{{3}})+|[1-9]\d?(?:{gap}\d\d)+{gap}\d{{3}}"
+    return re.compile(rf"(?:(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?")
+
+
+_DIGITS = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", ".")}
+_TO_PYTHON = {".": str.maketrans("", "", ",'’ \u00a0\u202f"), ",": str.maketrans(",", ".", ".'’ \u00a0\u202f")}
+
+# Full-width characters, and the dashes that stand for a minus sign.
+_TO_ASCII = str.maketrans("０１２３４５６７８９．，－−–＋％（）：／￥", "0123456789.,---+%():/¥")
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:n]: k for k, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
+_TIME_OF_DAY = (
+    r"(?P<noon>[上下]午)?\s?(?P<hour>\d\d?)[:时](?P<minute>\d\d)分?(?::?(?<=\D)(?P<second>\d\d)秒?(?:[.,](?P<part>\d+))?)?"
+    r"\s?(?P<half>[ap]\.?m\.?)?\s?(?:z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?"
+)
+_TIME = re.compile(_TIME_OF_DAY, re.IGNORECASE)
+# A month's name needs no gap beside it, as in 14MAY2021.
+_NO_GAP = r"(?<=\d)(?=[a-z]{3}\d)|(?<=\d[a-z]{3})(?=\d)"
+_DATE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    rf"(?P<a>\d{{1,4}}|[a-z]{{3,9}})(?:st|nd|rd|th)?(?P<gap>\. |[-/.]| +| ?[年년] ?|{_NO_GAP})"
+    rf"(?P<b>\d\d?|[a-z]{{3,9}})(?:st|nd|rd|th)?(?:[.,] |[-/.,]| +| ?[月월] ?|{_NO_GAP})"
+    rf"(?P<c>\d{{1,4}})(?: ?[日号일]|\.)?(?:(?:[t:]|,? +|(?<=日)){_TIME_OF_DAY})?",
+    re.IGNORECASE,
+)
+# Longer text is not a number or a date, and would be slow to match.
+_MAX_LENGTH = 400
+
+
+def parse_number(text: str, mark: str) -> float:
+    """Parse text with this decimal mark, or give NaN. A currency or percent sign is ignored, and (12) is -12."""
+    if len(text) > _MAX_LENGTH:
+        return math.nan
+    text = text if text.isascii() else text.translate(_TO_ASCII)
+    if _DIGITS[mark].fullmatch(text):
+        return float(text.translate(_TO_PYTHON[mark]))
+    parts = _WITH_SIGN_AND_UNIT.fullmatch(text)
+    signs = parts["sign"] + parts["inner"] + parts["end"] if parts else ""
+    if not parts or signs not in ("", "+", "-", "()"):
+        return math.nan
+    if _DIGITS[mark].fullmatch(body := parts["body"]):
+        magnitude = float(body.translate(_TO_PYTHON[mark]))
+    else:
+        magnitude = math.inf if body.lower() in ("inf", "infinity", "∞") else math.nan
+    return magnitude if signs in ("", "+") else -magnitude
+
+
+def _time_of(parts: re.Match[str]) -> time:
+    hour, zone = int(parts["hour"]), None
+    if half := parts["half"] or parts["noon"]:
+        hour = hour % 12 + (12 if half[0] in "pP下" else 0)
+    if parts["zone"]:
+        digits = parts["zone"][1:].replace(":", "")
+        offset = timedelta(hours=int(digits[:2]), minutes=int(digits[2:] or 0))
+        zone = timezone(-offset if parts["zone"][0] == "-" else offset)
+    microseconds = int((parts["part"] or "").ljust(6, "0")[:6])
+    return time(hour, int(parts["minute"]), int(parts["second"] or 0), microseconds, zone)
+
+
+def parse_datetime(text: str, order: str) -> date | time | None:
+    """Parse text as a date, datetime or time, or give None. `order` applies only if the text does not show its own."""
+    if len(text) > _MAX_LENGTH:
+        return None
+    text = text if text.isascii() else text.translate(_TO_ASCII)
+    try:
+        if parts := _TIME.fullmatch(text):
+            return _time_of(parts)
+        if not (parts := _DATE.fullmatch(text)):
+            return None
+        a, b, c = parts["a"].lower(), parts["b"].lower(), parts["c"]
+        if a.isalpha() or (len(a) < 4 and order != "ymd" and b.isalpha()):
+            order = "mdy" if a.isalpha() else "dmy"
+        elif len(a) == 4 or parts["gap"].strip() in ("年", "년"):
+            order = "ymd"
+        elif not parts["gap"].strip() or (parts["gap"] != "/" and len(c) < 4 and (len(a), len(b)) != (2, 2)):
+            return None  # 1.2.10 is a version number, and 12 34 56 is a code.
+        day, month, year = ({"dmy": (a, b, c), "mdy": (b, a, c), "ymd": (c, b, a)})[order]
+        if len(year) not in (2, 4):
+            return None
+        # Two-digit years run from 1969 to 2068, as in POSIX.
+        full_year = int(year) if len(year) == 4 else 1969 + (int(year) - 69) % 100
+        found = date(full_year, _MONTH_NUMBERS[month] if month.isalpha() else int(month), int(day))
+        return datetime.combine(found, _time_of(parts)) if parts["hour"] else found
+    except (ValueError, KeyError):
+        return None
+
+
+def parse_numbers(cells: Sequence[Any], mark: str) -> Floats:
+    """Parse cells as numbers, with NaN for any that is not one."""
+    # Fast path: all the cells are text that Python's `float` reads in the same way.
+    try:
+        joined = "".join(cells)
+        if _PLAIN_DIGITS.fullmatch(joined) and (mark == "." or "." not in joined):
+            return np.fromiter(map(float, cells), float, len(cells))
+    except (TypeError, ValueError):
+        pass
+    return np.array([parse_number(cell, mark) if isinstance(cell, str) else _as_float(cell) for cell in cells], float)
+
+
+def units_of(cells: Sequence[Any]) -> list[str]:
+    """Each number's currency or percent sign, or '' if it has none. If no cell has one, the list is empty."""
+    texts = [cell if isinstance(cell, str) else "" for cell in cells]
+    if re.fullmatch(r"[0-9.,eE+\-]*", "".join(texts)):
+        return []
+    unit = re.compile(_UNIT)
+    return [found[0] if (found := unit.search(text.translate(_TO_ASCII))) else "" for text in texts]
+
+
+def _as_float(cell: Any) -> float:
+    try:
+        return float(cell)
+    except (TypeError, OverflowError):
+        return math.nan
+
+
+def parse_datetimes(cells: Sequence[Any], order: str) -> list[date | time | None]:
+    """Parse cells as dates, datetimes and times, with None for any that is not one."""
+    parsed = (parse_datetime(cell, order) if isinstance(cell, str) else cell for cell in cells)
+    return [value if isinstance(value, date | time) else None for value in parsed]
+
+
+def parse_cells(cells: Sequence[Any], kind: str, spelling: str) -> Floats:
+    """Parse cells and encode them as a column of this kind does, with NaN for any that does not fit."""
+    if kind == "number":
+        return parse_numbers(cells, spelling)
+    wanted = time if kind == "time" else date
+    parsed = parse_datetimes(cells, spelling)
+    return np.array([encode_moment(value, kind) if isinstance(value, wanted) else np.nan for value in parsed])

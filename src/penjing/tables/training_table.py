@@ -1,0 +1,206 @@
+"""Turn a user's table and options into training examples: choose the columns, encode them, and make the schema."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from penjing import limits
+from penjing.arrays import Floats, Mask
+from penjing.column import Column
+from penjing.errors import Error, quoted
+from penjing.messages import tr
+from penjing.options import Options
+from penjing.readers.any_table import Dataset, raw_table
+from penjing.readers.header import ExpectedColumns
+from penjing.readers.raw import RawTable
+from penjing.tables.examples import Examples
+from penjing.tables.infer import EncodedColumn, TypeInferrer
+from penjing.tables.locale import ParsedColumn
+from penjing.tables.targets import locate, read_target, require_some_target, rows_with_target, warn_of_missing_targets
+from penjing.tables.task_targets import TARGET_READERS
+from penjing.tables.warnings import warn_of_id_column, warn_of_target_leak, warn_of_totals_row
+from penjing.tables.weights import read_weights
+from penjing.tree.schema import Schema
+
+
+@dataclass(frozen=True)
+class _Categories:
+    """The columns that the options make categories, by position: all of them, the ordered ones, and their levels."""
+
+    positions: set[int]
+    ordered: set[int]
+    levels: Mapping[int, Collection[Any]]
+
+    @staticmethod
+    def named_in(table: RawTable, options: Options) -> "_Categories":
+        levels = {table.position(column, "levels"): listed for column, listed in (options.levels or {}).items()}
+        ordered = set(_positions(table, options, "ordered"))
+        return _Categories({*_positions(table, options, "categorical"), *levels, *ordered}, ordered, levels)
+
+
+def read_examples(
+    table: Any, target: Any, options: Options, *, warn_missing_targets: bool = True
+) -> tuple[Examples, RawTable]:
+    """Encode the rows that have a target and some weight. The table as it was read is returned too.
+
+    An engine that passes a summary of its table counts the rows itself, and turns off `warn_missing_targets`.
+    """
+    if isinstance(table, Dataset):
+        target, options = _with_dataset_defaults(table, target, options)
+    raw = _read_table(table, target, options)
+    inferrer, categories = TypeInferrer(raw, options), _Categories.named_in(raw, options)
+
+    target_at, target_name, raw_target = locate(raw, target, "target")
+    classes = categories.levels.get(target_at) if options.classes is None and target_at is not None else options.classes
+    keep = rows_with_target(raw, target_name, raw_target, inferrer.missing_values, classes)
+    if warn_missing_targets:
+        warn_of_missing_targets(target_name, int(np.count_nonzero(~keep)))
+    weights_at, weights = None, np.ones(raw.n_rows)
+    if options.sample_weight is not None:
+        weights_at, weights_name, raw_weights = locate(raw, options.sample_weight, "sample_weight")
+        weights = read_weights(inferrer, weights_name, raw_weights, keep)
+        keep &= weights > 0
+    kept = None if keep.all() else keep
+
+    features = _feature_positions(raw, options, target_at, weights_at)
+    if target_at is None and getattr(target, "name", None) == target_name and options.features is None:
+        warn_of_target_leak(target_name, [raw.names[position] for position in features])
+    columns, values = _encode_features(inferrer, features, categories, kept)
+    target_column, targets = read_target(
+        inferrer,
+        target_name,
+        raw_target.take(kept),
+        options.task,
+        classes,
+        categorical=target_at in categories.positions,
+    )
+    for j, column in enumerate(columns):
+        _check_levels_times_classes(column, target_column)
+        if options.features is None:
+            warn_of_id_column(column, values[:, j])
+    if raw.from_file and options.skip_footer is None:
+        warn_of_totals_row([target_column, *columns], [targets, *values.T], raw, keep)
+
+    schema = Schema(
+        tuple(columns),
+        target_column,
+        inputs=tuple(name for position, name in enumerate(raw.names) if position not in (target_at, weights_at)),
+        named=raw.named,
+        missing_values=inferrer.missing_values.texts,
+        ignore_case=bool(options.ignore_case),
+    )
+    # A placeholder such as '-' turns out to be missing only once the target is known to hold numbers.
+    has_target = ~np.isnan(targets)
+    require_some_target(raw, target_name, has_target)
+    if warn_missing_targets:
+        warn_of_missing_targets(target_name, int(np.count_nonzero(~has_target)))
+    examples = Examples(schema, values, targets, weights if kept is None else weights[kept], kept)
+    return examples.take(has_target).for_kernels(), raw
+
+
+def _with_dataset_defaults(dataset: Dataset, target: Any, options: Options) -> tuple[Any, Options]:
+    """Fill in the target and the options that a built-in table carries. The user's own choices come first."""
+    target = dataset.target if target is None else target
+    wanted: list[Any] = [*(options.features or ()), *(options.categorical or ()), *(options.levels or ())]  # type: ignore[misc]
+    ignored = [] if options.ignore == [] else [name for name in dataset.ignore if name not in wanted]
+    same_target = isinstance(target, str) and target == dataset.target
+    takes_classes = options.task is None or TARGET_READERS[options.task].takes_classes
+    return target, replace(
+        options,
+        ignore=[*ignored, *(options.ignore or ())],  # type: ignore[misc]
+        levels={**dataset.levels, **(options.levels or {})},
+        classes=options.classes or (dataset.classes if same_target and takes_classes else None),
+    )
+
+
+def _read_table(table: Any, target: Any, options: Options) -> RawTable:
+    if target is None:
+        raise Error(tr("Say which column to predict, with {option.target}."))
+    raw = raw_table(table, options, ExpectedColumns.for_training(target))
+    raw.require_rows()
+    if raw.n_rows > limits.ROWS:
+        raise Error(
+            tr(
+                "{source} has more rows than the limit of {limit:,}. Fit on a sample.",
+                source=raw.source,
+                limit=limits.ROWS,
+            )
+        )
+    return raw
+
+
+def _positions(table: RawTable, options: Options, option: str) -> list[int]:
+    """The positions of the columns that an option lists, each once."""
+    return list(dict.fromkeys(table.position(column, option) for column in getattr(options, option) or ()))
+
+
+def _feature_positions(table: RawTable, options: Options, target_at: int | None, weights_at: int | None) -> list[int]:
+    """The positions of the columns to learn from."""
+    left_out = {*_positions(table, options, "ignore"), target_at, weights_at}
+    if options.features is None:
+        features = [position for position in range(len(table.names)) if position not in left_out]
+    else:
+        features = _positions(table, options, "features")
+    if (clash := next((position for position in features if position in left_out), None)) is not None:
+        name = quoted(table.names[clash])
+        if clash == target_at:
+            raise Error(tr("Column {name} is in {option.features}, and is also the target.", name=name))
+        if clash == weights_at:
+            raise Error(tr("Column {name} is in {option.features}, and is also the weights.", name=name))
+        raise Error(tr("Column {name} is in {option.features}, and is also in {option.ignore}.", name=name))
+    if not features:
+        raise Error(
+            tr(
+                "No column of {source} is left to learn from. "
+                "Check {option.features}, {option.ignore} and {option.separator}.",
+                source=table.source,
+            )
+        )
+    return features
+
+
+def _encode_features(
+    inferrer: TypeInferrer, features: list[int], categories: _Categories, kept: Mask | None
+) -> tuple[list[Column], Floats]:
+    """The feature columns, and their values on the kept rows."""
+    table = inferrer.table
+    if table.matrix is not None and categories.positions.isdisjoint(features) and not inferrer.missing_values.texts:
+        # A float64 array is already encoded, and is not copied if all of it is used.
+        values = table.matrix if kept is None else table.matrix[kept]
+        values = values if features == list(range(len(table.names))) else values[:, features]
+        return [Column(table.names[position], "number") for position in features], values
+
+    values = np.empty((table.n_rows if kept is None else np.count_nonzero(kept), len(features)), order="F")
+    columns: dict[int, Column] = {}
+    # Only columns with an ambiguous spelling wait for the evidence of later ones, because waiting takes memory.
+    waiting: dict[int, ParsedColumn] = {}
+    for j, position in enumerate(features):
+        name, raw = table.names[position], table.column(position).take(kept)
+        inferred: EncodedColumn | ParsedColumn
+        if position in categories.positions:
+            levels, ordered = categories.levels.get(position), position in categories.ordered
+            inferred = inferrer.category(name, raw, levels, ordered=ordered)
+        else:
+            inferred = inferrer.infer(name, raw)
+        if isinstance(inferred, ParsedColumn) and inferred.parsed.ambiguous_cell is not None:
+            waiting[j] = inferred
+        else:
+            columns[j], values[:, j] = inferrer.finish(inferred)
+    for j, inferred in waiting.items():
+        columns[j], values[:, j] = inferrer.finish(inferred)
+    return [columns[j] for j in range(len(features))], values
+
+
+def _check_levels_times_classes(column: Column, target: Column) -> None:
+    if len(column.levels) * len(target.levels) > limits.SUMS:
+        raise Error(
+            tr(
+                "Column {name} has {count:,} levels, and levels times classes must be at most {limit:,}. "
+                "Leave it out with {option.ignore}.",
+                name=quoted(column.name),
+                count=len(column.levels),
+                limit=limits.SUMS,
+            )
+        )

@@ -1,0 +1,221 @@
+"""Warnings that a column, although it could be read, may not be what it was taken for."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from penjing.arrays import Floats, Mask
+from penjing.column import Column, encode_moment
+from penjing.errors import listed, quoted, warn
+from penjing.messages import Option, tr
+from penjing.options import ReadingOptions
+from penjing.readers.raw import RawTable
+from penjing.tables.locale import ParsedCells, even_sample
+from penjing.tables.parsers import EXACT_INTEGERS, LEADING_ZERO, parse_cells, parse_numbers, units_of
+
+# With no more distinct numbers than this, a column that also has words is an ordinary category: 2, 3, 4, "5 or more".
+FEW_NUMBERS = 10
+NEARLY_ALL = 0.9
+MAX_UNITS = 3
+FIRST_UNLIKELY_YEAR = 2050
+MIN_ROWS_FOR_AN_ID = 10
+# A category is taken for an ID if it has at least this many levels per row.
+ID_LEVELS_PER_ROW = 0.95
+
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d.,]\D{0,9})")
+_DATE_LIKE = re.compile(r"(?!\d+$).{0,30}(?<!\d)(19|20)\d\d(?!\d).{0,30}|\d\d([-/])\d\d\2\d\d")
+_SUBTOTAL = re.compile(r"(?i:sub[ -]?total)|.+ Total|.*([小合总][计計]|汇总)")
+_TWO_DIGIT_YEAR = re.compile(r"\d\d?[-/. ]\w{1,9}[-/. ]\d\d(?!\d)")
+_ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|no|key|index)\W*$)|[a-z](Id|ID)$|[编序学工单]号")
+
+
+def warn_of_doubtful_category(column: Column, table: RawTable, options: ReadingOptions) -> None:
+    """Warn if an inferred category holds numbers or dates that could not be parsed, or the labels of subtotals."""
+    texts = [level for level in column.levels if isinstance(level, str)]
+    if texts and (message := _unparsed_values_message(column.name, texts, options.decimal)):
+        warn(message)
+    if table.from_file and (label := next(filter(_SUBTOTAL.fullmatch, texts), None)):
+        warn(
+            tr(
+                "Column {name} holds {label}, which looks like a totals row, and is used as data. "
+                "Delete such rows, or name the column in {option.categorical} to confirm.",
+                name=quoted(column.name),
+                label=quoted(label),
+            )
+        )
+
+
+def _unparsed_values_message(name: str, texts: list[str], decimal: str | None) -> str | None:
+    """If a category's levels look like numbers or dates, the warning that says how to have them read as such."""
+    if decimal and not np.isnan(parse_numbers(texts, "," if decimal == "." else ".")).any():
+        unparsed = np.flatnonzero(np.isnan(parse_numbers(texts, decimal)))
+        if len(unparsed):
+            return tr(
+                "Column {name} holds numbers that do not fit {decimal}, such as {example}, and is taken as a "
+                "category. Leave that option out, or name the column in {option.categorical} to confirm.",
+                name=quoted(name),
+                decimal=Option("decimal", decimal),
+                example=quoted(texts[unparsed[0]]),
+            )
+    if len(texts) <= FEW_NUMBERS:
+        return None
+    sample = even_sample(texts)
+    if len(dates := list(filter(_DATE_LIKE.fullmatch, sample))) >= NEARLY_ALL * len(sample):
+        return tr(
+            "Column {name} holds what may be dates, such as {example}, and is taken as a category. "
+            "Write them as 2021-05-14, or name the column in {option.categorical} to confirm.",
+            name=quoted(name),
+            example=quoted(dates[0]),
+        )
+    amounts = [found for text in sample if (found := _WITH_UNIT.fullmatch(text))]
+    if len(amounts) >= NEARLY_ALL * len(sample) and len({found[1] for found in amounts}) <= MAX_UNITS:
+        return tr(
+            "Column {name} holds numbers with a unit, such as {example}, and is taken as a category. "
+            "Take the unit out, or name the column in {option.categorical} to confirm.",
+            name=quoted(name),
+            example=quoted(amounts[0][0]),
+        )
+    # Real codes mostly have one length, and many of them start with a zero.
+    if len(set(map(len, sample))) > 1 and not np.isnan(parse_numbers(sample, ".")).any():
+        codes = LEADING_ZERO.findall("\n".join(texts))
+        if 0 < len(codes) <= (1 - NEARLY_ALL) * len(texts):
+            return tr(
+                "Column {name} holds numbers, but {example} has a leading zero as codes do, and is taken as a "
+                "category. Take the zero out, or name the column in {option.categorical} to confirm.",
+                name=quoted(name),
+                example=quoted(codes[0]),
+            )
+    return None
+
+
+def warn_of_lost_precision(name: str, cells: Sequence[Any]) -> None:
+    """Warn if one of the cells is a whole number that is too long for float64."""
+    too_long = (cell for cell in cells if re.fullmatch(r"-?\d+", str(cell)) and abs(int(cell)) > EXACT_INTEGERS)
+    if (example := next(too_long, None)) is not None:
+        warn(
+            tr(
+                "Column {name} has whole numbers beyond 2**53, such as {example}, which lose precision as float64: "
+                "close values cannot be told apart. Subtract an offset, or name it in {option.categorical} or "
+                "{option.ignore}.",
+                name=quoted(name),
+                example=example,
+            )
+        )
+
+
+def warn_of_mixed_units(name: str, cells: Sequence[Any], values: Floats) -> None:
+    """Warn if numbers have different currency or percent signs, because parsing ignores those."""
+    if not (units := units_of(cells)):
+        return
+    examples = {unit: cell for unit, cell, value in zip(units, cells, values, strict=True) if abs(value) > 0}
+    # An amount with no currency is probably in that of the others, but a bare 0.12 may well mean 12%.
+    distinct_units = examples.keys() if "%" in examples else examples.keys() - {""}
+    if len(distinct_units) > 1:
+        warn(
+            tr(
+                "Column {name} mixes units, as in {examples}, and only the numbers are read. "
+                "Write them one way, or name the column in {option.categorical}.",
+                name=quoted(name),
+                examples=listed(examples.values(), 3),
+            )
+        )
+
+
+def warn_of_two_digit_years(parsed: ParsedCells, values: Floats, date_order: str | None) -> None:
+    """Warn of two-digit years that may belong to the last century, or may be the days. `date_order` is the user's."""
+    is_short = np.array([isinstance(cell, str) and bool(_TWO_DIGIT_YEAR.match(cell)) for cell in parsed.cells], bool)
+    short = np.flatnonzero(is_short & ~np.isnan(values))
+    if not len(short):
+        return
+    latest = short[values[short].argmax()]
+    parts = {
+        "name": quoted(parsed.name),
+        "example": quoted(parsed.cells[latest]),
+        "value": Column(parsed.name, parsed.kind).decode(values[latest]),
+    }
+    if values[latest] >= encode_moment(date(FIRST_UNLIKELY_YEAR, 1, 1), parsed.kind):
+        warn(
+            tr(
+                "Column {name} has dates such as {example}, read as {value}. "
+                "If that is the wrong century, write the years with four digits.",
+                **parts,
+            )
+        )
+    elif date_order is None and len(short) > FEW_NUMBERS:
+        # Days that are taken for years scatter the dates over three decades.
+        year_first = parse_cells([parsed.cells[i] for i in short.tolist()], parsed.kind, "ymd")
+        if 2 * np.ptp(year_first) < np.ptp(values[short]):
+            warn(
+                tr(
+                    "Column {name} has dates such as {example}, read as {value}. If the year comes first, set "
+                    "{option.date_order:ymd}; to confirm, set it to 'dmy' or 'mdy'.",
+                    **parts,
+                )
+            )
+
+
+def warn_of_totals_row(columns: list[Column], values: list[Floats], table: RawTable, kept: Mask) -> None:
+    """Warn of a totals row that has no label. `values` has each column's values on the table's `kept` rows."""
+    for column, own in zip(columns, values, strict=True):
+        if column.kind == "number" and (row := _row_that_sums_the_rest(own)) is not None:
+            warn(
+                tr(
+                    "In column {name}, {row} is the sum of all other rows, and is used as data. "
+                    "If it is a totals row, delete it or set {option.skip_footer}.",
+                    name=quoted(column.name),
+                    row=table.place_of(np.flatnonzero(kept)[row]),
+                )
+            )
+            return
+
+
+def _row_that_sums_the_rest(values: Floats) -> int | None:
+    if np.count_nonzero(values > 0) <= FEW_NUMBERS or np.nanmin(values) < 0 or np.isinf(values).any():
+        return None
+    largest = int(np.nanargmax(values))
+    # Dividing before adding cannot overflow.
+    return largest if abs(np.nansum(values / values[largest]) - 2) < 1e-6 else None
+
+
+def warn_of_id_column(column: Column, values: Floats) -> None:
+    """Warn if a feature looks like a row number or an ID."""
+    if _looks_like_id(column, values):
+        warn(
+            tr(
+                "Column {name} looks like a row number or an ID, which says nothing about new rows. "
+                "Leave it out with {option.ignore}, or name it in {option.features} to confirm.",
+                name=quoted(column.name),
+            )
+        )
+
+
+def _looks_like_id(column: Column, values: Floats) -> bool:
+    """Whether nearly every row has a value of its own. The cheap tests come first, because every column is tested."""
+    n_rows = len(values)
+    if n_rows < MIN_ROWS_FOR_AN_ID:
+        return False
+    if column.kind == "category":
+        enough = n_rows * ID_LEVELS_PER_ROW
+        return len(column.levels) >= enough and len(np.unique(values)) >= enough
+    if column.kind != "number" or not values[0].is_integer() or values[0] == values[1]:
+        return False
+    if _ID_NAME.search(column.name):
+        return bool((values == np.rint(values)).all()) and len(np.unique(values)) == n_rows
+    # Row numbers, in any order, leave no gaps.
+    starts_distinct = len(set(values[:MIN_ROWS_FOR_AN_ID].tolist())) == MIN_ROWS_FOR_AN_ID
+    return starts_distinct and values.max() == values.min() + n_rows - 1 and bool((np.diff(np.sort(values)) == 1).all())
+
+
+def warn_of_target_leak(target: str, features: list[str]) -> None:
+    """Warn if a target that was given as a named series is also among the features."""
+    if target in features:
+        warn(
+            tr(
+                "The target {name} is also a column to learn from, which gives the answer away. "
+                "Leave it out with {option.ignore}, or name it in {option.features} to confirm.",
+                name=quoted(target),
+            )
+        )

@@ -1,0 +1,227 @@
+"""The interface of a task.
+
+Glossary
+--------
+sums
+    The sufficient statistics that a node keeps of its rows' targets. Arrays of them have one row per node.
+outputs
+    A node's class probabilities, or its predicted number as a single column.
+prediction
+    The encoded answer: a class's position among the classes, or a number.
+loss, risk
+    The loss is what a prediction costs on some rows. A node's risk is its loss on its own training rows.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penjing.arrays import Floats
+from penjing.column import Column, ColumnKind, Label
+from penjing.errors import Error
+from penjing.kernels import Slots, node_sums
+
+
+class Scores(Protocol):
+    """A task's metrics on some rows."""
+
+    @property
+    def rows(self) -> float:
+        """The total weight of the rows."""
+
+    @property
+    def score(self) -> float | None:
+        """The main metric: the accuracy or R²."""
+
+
+@dataclass(frozen=True)
+class LeafSummary:
+    """How well one node's prediction fits the rows that reach it.
+
+    A figure is None if the task has no use for it, or if it needs rows and there are none.
+    """
+
+    weight: float
+    correct: float | None = None
+    accuracy: float | None = None
+    rmse: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Task(ABC):
+    """A target column, and the criterion by which splits are scored.
+
+    `costs[actual, predicted]` is set if mistakes differ in cost. Scores and class weights within `slack` of each other
+    are tied.
+    """
+
+    name: ClassVar[str]
+    target_kind: ClassVar[ColumnKind]
+    target_dtype: ClassVar[type[np.generic]]
+    criteria: ClassVar[tuple[str, ...]]  # The first is the default.
+    metric: ClassVar[str]  # The key of the metric that `score` gives.
+
+    target: Column
+    criterion: str
+    costs: Floats | None = None
+    slack: float = 0
+
+    # The target.
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The classes in their order. A numeric target has none."""
+        return self.target.levels
+
+    @property
+    def n_classes(self) -> int:
+        """The number of classes, which is 0 for a numeric target."""
+        return len(self.target.levels)
+
+    @abstractmethod
+    def decode(self, predictions: NDArray[Any]) -> NDArray[Any]:
+        """Turn encoded predictions into the labels or numbers that users see."""
+
+    @abstractmethod
+    def has_target(self, targets: NDArray[Any]) -> NDArray[np.bool_]:
+        """Which of some encoded targets are not missing."""
+
+    @abstractmethod
+    def strata(self, targets: NDArray[Any]) -> NDArray[Any]:
+        """Each row's group for stratified sampling, counting from 0. Class weights apply to the same groups."""
+
+    @property
+    def n_strata(self) -> int:
+        """The number of groups that `strata` gives."""
+        return max(1, self.n_classes)
+
+    @abstractmethod
+    def require_classes(self, refusal: str) -> None:
+        """Raise an `Error` with this message unless the target has classes."""
+
+    @staticmethod
+    @abstractmethod
+    def wrong_criterion(criterion: str) -> Error:
+        """The error for a criterion that belongs to another kind of target."""
+
+    @abstractmethod
+    def for_target(self, target: Column) -> Self:
+        """The same task for the target of a table to score on, which may list new classes after the known ones."""
+
+    # Sums and impurity.
+
+    @property
+    @abstractmethod
+    def n_sums(self) -> int:
+        """The number of sums that a node keeps."""
+
+    @abstractmethod
+    def slot_arrays(self, n_slots: int) -> tuple[NDArray[np.int32], Floats]:
+        """Allocate the labels and residuals that `sum_slots` fills. One that the split search never reads is empty."""
+
+    @abstractmethod
+    def sum_slots(self, targets: NDArray[Any], slots: Slots, sums: Floats) -> None:
+        """Add each span's rows to its zeroed row of `sums`, and fill in the slots' labels and residuals."""
+
+    @abstractmethod
+    def named_sums(self, sums: Floats) -> dict[str, Any]:
+        """One node's sums under the keys that the saved file gives them."""
+
+    @abstractmethod
+    def class_counts(self, sums: Floats) -> Floats | None:
+        """A copy of one node's weight per class, or None if there are no classes."""
+
+    @property
+    @abstractmethod
+    def impurity_code(self) -> int:
+        """The kernels' code for the criterion's impurity measure."""
+
+    @cached_property
+    def altered_priors(self) -> Floats:
+        """The factor on each class's weight in the impurity. CART uses these to make splits sensitive to costs."""
+        return np.ones(self.n_strata)
+
+    def weight_and_impurity(self, sums: Floats) -> tuple[Floats, Floats]:
+        """Each node's weight and impurity."""
+        weights, impurities = np.empty(len(sums)), np.empty(len(sums))
+        node_sums.weight_and_impurity(self.impurity_code, sums, self.altered_priors, weights, impurities)
+        return weights, impurities
+
+    @abstractmethod
+    def effective_weight(self, sums: Floats) -> Floats:
+        """Each node's weight under the altered priors, which is what its impurity counts for in a split's gain."""
+
+    def total_impurity(self, sums: Floats) -> Floats:
+        """Each node's impurity times its effective weight."""
+        return self.weight_and_impurity(sums)[1] * self.effective_weight(sums)
+
+    # Predictions.
+
+    @property
+    def n_outputs(self) -> int:
+        """The number of columns of outputs."""
+        return max(1, self.n_classes)
+
+    @abstractmethod
+    def outputs(self, sums: Floats) -> Floats:
+        """The outputs of nodes that have some weight."""
+
+    @abstractmethod
+    def predict(self, sums: Floats) -> NDArray[Any]:
+        """The prediction with the least loss for each node."""
+
+    @abstractmethod
+    def predict_from_outputs(self, outputs: Floats) -> NDArray[Any]:
+        """The prediction with the least expected loss for each row of outputs."""
+
+    @abstractmethod
+    def flattened(self, outputs: Floats, share: float) -> Floats:
+        """Outputs with a share of their probability spread evenly over the classes. A number stays as it is."""
+
+    @abstractmethod
+    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> tuple[Any, Floats]:
+        """The prediction and the row of outputs that use no column, from the root's sums with class weights undone."""
+
+    # Losses and metrics.
+
+    @abstractmethod
+    def loss(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
+        """The total loss of giving each prediction to the rows with these sums."""
+
+    @abstractmethod
+    def row_loss(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Floats:
+        """The same loss for single rows of weight 1."""
+
+    def risks(self, sums: Floats) -> Floats:
+        """Each node's loss on its own rows, with the best prediction for them."""
+        return self.loss(sums, self.predict(sums))
+
+    @abstractmethod
+    def loss_scale(self, root: Floats) -> float:
+        """The loss over which the main metric falls from 1 to 0, for the table whose sums are the one row of `root`."""
+
+    @abstractmethod
+    def score(self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any]) -> float | None:
+        """The main metric, or None where the rows leave it undefined."""
+
+    @abstractmethod
+    def scores(self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any], outputs: Floats) -> Scores:
+        """Every metric."""
+
+    # A leaf's summary.
+
+    @abstractmethod
+    def fit_totals(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
+        """For each node, the total that `summary` is made from: the weight predicted right, or the squared error."""
+
+    @abstractmethod
+    def row_fit(self, targets: NDArray[Any], predictions: NDArray[Any]) -> NDArray[Any]:
+        """What each row of weight 1 adds to that total."""
+
+    @abstractmethod
+    def summary(self, weight: float, fit_total: float) -> LeafSummary:
+        """Summarise a node from its weight and its `fit_totals`."""

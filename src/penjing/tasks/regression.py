@@ -1,0 +1,138 @@
+"""Predicting a number. A node's sums are its weight, its mean, and its sum of squared deviations from that mean."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penjing.arrays import Floats, Mask
+from penjing.column import Column
+from penjing.errors import Error
+from penjing.kernels import Slots, node_sums
+from penjing.kernels.records import SQUARED_ERROR
+from penjing.messages import Option, tr
+from penjing.tasks.base import LeafSummary, Task
+
+WEIGHT, MEAN, SQUARES = range(3)
+
+
+@dataclass(frozen=True)
+class NumberScores:
+    """Regression metrics, weighted by row. R² is None if the target does not vary."""
+
+    rows: float
+    rmse: float
+    mae: float
+    r2: float | None
+
+    @property
+    def score(self) -> float | None:
+        """R²."""
+        return self.r2
+
+
+class Regression(Task):
+    """The loss is the squared error."""
+
+    name = "regression"
+    target_kind = "number"
+    target_dtype = np.float64
+    criteria = ("squared_error",)
+    metric = "r2"
+
+    def decode(self, predictions: NDArray[Any]) -> Floats:
+        return predictions
+
+    def has_target(self, targets: NDArray[Any]) -> Mask:
+        return ~np.isnan(targets)
+
+    def strata(self, targets: NDArray[Any]) -> NDArray[np.int8]:
+        return np.zeros(len(targets), np.int8)
+
+    def require_classes(self, refusal: str) -> None:
+        raise Error(refusal)
+
+    @staticmethod
+    def wrong_criterion(criterion: str) -> Error:
+        return Error(
+            tr(
+                "{criterion} scores classes, and this is a regression target. "
+                "If its numbers are classes, set {option.task:classification}.",
+                criterion=Option("criterion", criterion),
+            )
+        )
+
+    def for_target(self, target: Column) -> Self:
+        return self
+
+    @property
+    def n_sums(self) -> int:
+        return 3
+
+    def slot_arrays(self, n_slots: int) -> tuple[NDArray[np.int32], Floats]:
+        return np.empty(0, np.int32), np.empty(n_slots)
+
+    def sum_slots(self, targets: NDArray[Any], slots: Slots, sums: Floats) -> None:
+        node_sums.sum_numbers(targets, slots, sums)
+
+    def named_sums(self, sums: Floats) -> dict[str, Any]:
+        return dict(zip(("weight", "mean", "squares"), sums.tolist(), strict=True))
+
+    def class_counts(self, sums: Floats) -> None:
+        return None
+
+    @property
+    def impurity_code(self) -> int:
+        return SQUARED_ERROR
+
+    def effective_weight(self, sums: Floats) -> Floats:
+        return sums[:, WEIGHT]
+
+    def outputs(self, sums: Floats) -> Floats:
+        return sums[:, [MEAN]]
+
+    def predict(self, sums: Floats) -> Floats:
+        return sums[:, MEAN]
+
+    def predict_from_outputs(self, outputs: Floats) -> Floats:
+        return outputs[:, 0]
+
+    def flattened(self, outputs: Floats, share: float) -> Floats:
+        return outputs
+
+    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> tuple[Any, Floats]:
+        return root[0, MEAN], self.outputs(root)
+
+    def loss(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
+        return sums[:, SQUARES] + sums[:, WEIGHT] * (sums[:, MEAN] - predictions) ** 2
+
+    def row_loss(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Floats:
+        return np.square(np.subtract(targets, predictions))
+
+    def loss_scale(self, root: Floats) -> float:
+        return float(root[0, SQUARES])
+
+    def score(self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any]) -> float | None:
+        return self.scores(targets, weights, predictions, predictions[:, None]).r2
+
+    def scores(
+        self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any], outputs: Floats
+    ) -> NumberScores:
+        squared = float(np.average((targets - predictions) ** 2, weights=weights))
+        variance = float(np.average((targets - np.average(targets, weights=weights)) ** 2, weights=weights))
+        return NumberScores(
+            rows=float(weights.sum()),
+            rmse=squared**0.5,
+            mae=float(np.average(np.abs(targets - predictions), weights=weights)),
+            r2=1 - squared / variance if np.ptp(targets) else None,
+        )
+
+    def fit_totals(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
+        return self.loss(sums, predictions)
+
+    def row_fit(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Floats:
+        return self.row_loss(targets, predictions)
+
+    def summary(self, weight: float, fit_total: float) -> LeafSummary:
+        return LeafSummary(weight, rmse=(fit_total / weight) ** 0.5 if weight else None)

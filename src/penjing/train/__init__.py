@@ -1,0 +1,1 @@
+"""The fit pipeline and its learners: from rows and options to a finished tree, on any engine."""

@@ -1,0 +1,75 @@
+"""The one way from rows and options to a tree: hold out, weight, call the learner, and record the fit."""
+
+from dataclasses import replace
+
+from penjing.errors import Error, warn
+from penjing.grow.source import LabelledData
+from penjing.grow.stopping import min_weight_to_split
+from penjing.messages import Option, tr
+from penjing.options import Options
+from penjing.options.recipes import Recipe
+from penjing.options.resolution import resolve, settings_of
+from penjing.score.metrics import main_score
+from penjing.tasks import task_for
+from penjing.threads import thread_count
+from penjing.train.class_weights import class_factors, cost_matrix, with_class_weights
+from penjing.train.greedy import FitInputs
+from penjing.train.learners import LEARNERS
+from penjing.train.validation import hold_out
+from penjing.tree.trace import Trace
+from penjing.tree.tree import Tree
+
+
+def _warn_of_size_limits(data: LabelledData, options: Options, recipe: Recipe) -> None:
+    """Warn if the size limits, which count weight, look as if they were meant as shares or as numbers of rows."""
+    for name in ("min_samples_split", "min_samples_leaf"):
+        if 0 < (limit := getattr(options, name) or 0) < 1 and data.totals().sum() == len(data):
+            warn(
+                tr(
+                    "{limit} counts rows, so it stops nothing. For a share, set {option.min_weight_fraction_leaf}.",
+                    limit=Option(name, limit),
+                )
+            )
+    needed = min_weight_to_split(recipe, 0)
+    if needed > 0 and (weight := data.totals().sum()) < needed <= len(data):
+        warn(
+            tr(
+                "The {count:,} rows weigh {weight:.4g} in all, and {option.min_samples_split} and "
+                "{option.min_samples_leaf} count weight: the root needs {needed:.4g} to be split. "
+                "Scale the weights up to average 1, or lower those limits.",
+                count=len(data),
+                weight=weight,
+                needed=needed,
+            )
+        )
+
+
+def train(data: LabelledData, options: Options, validation: LabelledData | None, trace: Trace | None = None) -> Tree:
+    """Fit one tree. `validation` is the validation table, on the same engine. A validation share is held out here."""
+    data, held = hold_out(data, options)
+    held = held if validation is None else validation
+    learner, recipe = LEARNERS[options.algorithm], resolve(options, data.schema.task)
+    task = task_for(data.schema.target, recipe.criterion)
+    task = replace(task, costs=cost_matrix(task, options), slack=recipe.slack)
+
+    data = learner.usable_rows(data)
+    factors = class_factors(data, options)
+    data = with_class_weights(data, task, factors)
+    validation = None if held is None else with_class_weights(held, task, factors)
+    if validation is not None and not len(validation):
+        raise Error(tr("No validation row has a class that training saw. Are the classes spelled the same way?"))
+    if options.min_weight_fraction_leaf:
+        min_leaf = options.min_weight_fraction_leaf * float(data.totals().sum())
+        recipe = replace(recipe, min_samples_leaf=max(recipe.min_samples_leaf, min_leaf))
+    _warn_of_size_limits(data, options, recipe)
+
+    recipe = learner.adapt(recipe, data, options)
+    tree = learner.fit(FitInputs(data, validation, recipe, task, thread_count(options.n_jobs), trace))
+
+    score = None if held is None else main_score(task, *held.predicted(tree, options.n_jobs))
+    return tree.with_info(
+        settings={**settings_of(recipe if held is None else replace(recipe, cv=None)), **data.settings},
+        validation_score=score,
+        validation_weight=None if held is None or score is None else float(held.totals().sum()),
+        class_factors=factors,
+    )

@@ -1,0 +1,47 @@
+"""The rows that the `validation` option names: a table of their own, or a share of the training table."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from penjing.grow.source import LabelledData
+from penjing.options import Options
+from penjing.options.resolution import pruning_of
+from penjing.tables.encoder import Encoder
+from penjing.tables.examples import Examples
+from penjing.tree.schema import Schema
+
+
+@dataclass(frozen=True)
+class ValidationTable:
+    """A validation table that has not been read yet. `weights` names a column that it may or may not have."""
+
+    encoder: Encoder
+    table: Any
+    target: Any
+    weights: str | None
+
+    def examples(self) -> Examples:
+        """Read it into memory."""
+        return self.encoder.examples(self.table, self.target, self.weights, weights_if_there=True)
+
+
+def validation_table(schema: Schema, options: Options) -> ValidationTable | None:
+    """The validation table, if the option is a table or a (table, target) pair."""
+    given = options.validation
+    if given is None or isinstance(given, float):
+        return None
+    table, target = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
+    weights = options.sample_weight if isinstance(options.sample_weight, str) else None
+    encoder = Encoder(schema, range(len(schema.columns)), replace(options, sheet=None))
+    return ValidationTable(encoder, table, target, weights)
+
+
+def hold_out(data: LabelledData, options: Options) -> tuple[LabelledData, LabelledData | None]:
+    """The rows to grow on, and those that the options or the engine hold out of them."""
+    share = options.validation
+    if share is None and options.prune is None and options.cv is None and pruning_of(options) == "cv":
+        share = data.default_holdout
+    if not isinstance(share, float):
+        return data, None
+    kept, held = data.hold_out(share, options.random_state)
+    return data.take(kept), data.take(held)

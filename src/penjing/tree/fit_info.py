@@ -1,0 +1,47 @@
+"""The record of how a tree was made. Views read it, and never infer it from the tree's figures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+Settings = Mapping[str, str | float | bool]
+
+
+class ChosenBy(IntEnum):
+    """Why a node has its split and not a rival. Each split record stores one of these as `chosen_by`."""
+
+    UNKNOWN = 0  # The tree was imported, or saved in format version 1.
+    SCORE = 1  # It had the best score on the rows that it was grown on.
+    PENALTY = 2  # It had the best score once columns with many levels were penalised.
+    LOOKAHEAD = 3  # It led to a better subtree than the split with the best score did.
+    DISTILLATION = 4  # It had the best score on the real rows together with synthetic rows that a forest labelled.
+    HAND = 5  # A person chose it.
+
+
+@dataclass(frozen=True)
+class PathStep:
+    """One tree on the cost-complexity path. It is the best for every price from `cp` up to that of the step before.
+
+    Errors are per unit of weight: the error rate, the mean cost, or the mean squared error.
+    """
+
+    cp: float
+    leaves: int
+    training_error: float
+    cv_error: float | None = None
+    cv_standard_error: float | None = None
+
+
+@dataclass(frozen=True)
+class FitInfo:
+    """What a tree records of its fit as a whole.
+
+    `settings` are the resolved options that had an effect, so one that is absent was off. `path` is the pruning path
+    that cross-validation chose from. `class_factors` are what `class_weight` multiplied each class's rows by.
+    """
+
+    settings: Settings = field(default_factory=dict)
+    path: tuple[PathStep, ...] = ()
+    validation_score: float | None = None
+    validation_weight: float | None = None
+    class_factors: tuple[float, ...] | None = None

@@ -1,0 +1,76 @@
+"""Structural changes to a finished tree. Each returns a new tree, and none needs any rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from penjing.arrays import Floats, Indices, Mask
+from penjing.tree.fit_info import ChosenBy
+from penjing.tree.splits import Splits
+from penjing.tree.tree import Tree
+
+
+def collapse_node(tree: Tree, node: int) -> Tree:
+    """Make a leaf of one node."""
+    return without_scores(tree.collapse(np.arange(len(tree)) == node))
+
+
+def graft(tree: Tree, node: int, subtree: Tree, first_id: int) -> Tree:
+    """Replace what lies below a node with what lies below another tree's root.
+
+    The new nodes get ids from `first_id` up. If `tree` has estimates and `subtree` has none, theirs are NaN.
+    """
+    splits = Splits.join([tree.splits, subtree.splits])
+    first_child = np.concatenate([tree.first_child, subtree.first_child + len(tree)])
+    split_of = np.concatenate([tree.split_of, np.where(subtree.is_leaf, -1, subtree.split_of + len(tree.splits))])
+    first_child[node], split_of[node] = first_child[len(tree)], split_of[len(tree)]
+    ids = np.concatenate([tree.ids, tree.ids[[node]], first_id + np.arange(len(subtree) - 1)])
+    estimates = None
+    if tree.estimates is not None or subtree.estimates is not None:
+        added = np.full(subtree.outputs.shape, np.nan) if subtree.estimates is None else subtree.estimates
+        estimates = np.concatenate([tree.outputs, added])
+    joined = replace(tree, splits=splits, ids=ids, estimates=estimates)
+    return joined.relinked(first_child, split_of, np.concatenate([tree.sums, subtree.sums]))
+
+
+def bypass_one_way_splits(tree: Tree) -> Tree:
+    """Replace each split that sends all its rows one way with that branch, and make leaves of nodes with no rows."""
+    first_child, split_of = tree.first_child.copy(), tree.split_of.copy()
+    split_of[tree.weights == 0] = -1
+    for node in np.flatnonzero(split_of >= 0)[::-1].tolist():
+        used = [child for child in tree.children(node) if tree.weights[child]]
+        if len(used) == 1:
+            first_child[node], split_of[node] = first_child[used[0]], split_of[used[0]]
+    return tree.relinked(first_child, split_of, tree.sums)
+
+
+def with_sums(tree: Tree, sums: Floats, new_splits: Sequence[tuple[Indices, Splits]] = ()) -> Tree:
+    """The tree with other sums, and with other records for some nodes' splits. A node with no rows becomes a leaf."""
+    split_of = np.where(tree.task.weight_and_impurity(sums)[0] > 0, tree.split_of, -1)
+    n_records = len(tree.splits)
+    for nodes, _ in new_splits:
+        split_of[nodes] = n_records + np.arange(len(nodes))
+        n_records += len(nodes)
+    splits = Splits.join([tree.splits, *(splits for _, splits in new_splits)])
+    return replace(tree, splits=splits).relinked(tree.first_child, split_of, sums)
+
+
+def with_chosen_by(tree: Tree, nodes: Mask, reason: ChosenBy) -> Tree:
+    """Record why the splits of the marked nodes were chosen."""
+    tests = tree.splits.tests.copy()
+    tests["chosen_by"][tree.split_of[nodes & ~tree.is_leaf], 0] = reason
+    return replace(tree, splits=replace(tree.splits, tests=tests))
+
+
+def without_scores(tree: Tree) -> Tree:
+    """Drop the pruning path and the validation score, which describe a tree that has since been changed."""
+    return tree.with_info(path=(), validation_score=None, validation_weight=None)
+
+
+def with_ancestors(tree: Tree, nodes: Mask) -> Mask:
+    """Mark the ancestors of some nodes too."""
+    marked = nodes.copy()
+    for at_depth in reversed(list(tree.depth_slices())):
+        marked[tree.parents[at_depth][marked[at_depth]]] = True
+    return marked

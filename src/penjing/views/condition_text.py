@@ -1,0 +1,164 @@
+"""Write conditions in words: a branch, a split, or the whole rule that leads to a node."""
+
+import re
+from typing import Any
+
+from penjing.analysis.rules import NodeRule, node_rule
+from penjing.column import Label
+from penjing.kernels.records import EACH_LEVEL
+from penjing.messages import tr, trc
+from penjing.tree.conditions import And, Condition, Interval, IsMissing, NodeRouting, Not, OneOf, Or
+from penjing.tree.tree import Tree
+from penjing.views.format import percent, shown
+
+LEVELS_TO_LIST = 12
+
+# A level is quoted if it holds punctuation or words that conditions use, in any of the languages.
+_AMBIGUOUS_LEVEL = re.compile(r'[,{}"]| (or|and|或|且) |^missing$')
+
+
+def level_text(level: Label) -> str:
+    """A level, in quotes if it could be mistaken for part of the sentence."""
+    text = shown(level)
+    if not text or text != text.strip() or _AMBIGUOUS_LEVEL.search(text):
+        return '"' + text.replace('"', '\\"') + '"'
+    return text
+
+
+def _interval_text(interval: Interval) -> str:
+    column, low, high = interval.column, interval.low, interval.high
+    text = shown(column.name)
+    if high is not None:
+        text = f"{text} {'<=' if high.included else '<'} {shown(column.decode(high.value))}"
+    if low is None:
+        return text
+    if high is None:
+        return f"{text} {'>=' if low.included else '>'} {shown(column.decode(low.value))}"
+    return f"{shown(column.decode(low.value))} {'<=' if low.included else '<'} {text}"
+
+
+def _membership_text(condition: OneOf, max_levels: int | None, *, negated: bool) -> str:
+    name, levels = shown(condition.column.name), condition.levels
+    if len(levels) == 1:
+        return f"{name} {'!=' if negated else '='} {level_text(levels[0])}"
+    listed = ", ".join(map(level_text, levels[:max_levels]))
+    if max_levels and len(levels) > max_levels:
+        listed = tr("{levels} and {count:,} more", levels=listed, count=len(levels) - max_levels)
+    in_braces = f"{{{listed}}}"
+    if negated:
+        return tr("{column} not in {levels}", column=name, levels=in_braces)
+    return tr("{column} in {levels}", column=name, levels=in_braces)
+
+
+def _or_missing(condition: str) -> str:
+    return tr("{condition} or missing", condition=condition)
+
+
+def _words(condition: Condition, max_levels: int | None) -> str:
+    match condition:
+        case Interval():
+            return _interval_text(condition)
+        case OneOf():
+            return _membership_text(condition, max_levels, negated=False)
+        case IsMissing(column):
+            return tr("{column} is missing", column=shown(column.name))
+        case Not(IsMissing(column)):
+            return tr("{column} is not missing", column=shown(column.name))
+        case And((Not(OneOf() as excluded), Not(IsMissing(column)))) if excluded.column is column:
+            return _membership_text(excluded, max_levels, negated=True)
+        case Not(OneOf(column, levels) as excluded):
+            if len(levels) == len(column.levels):
+                return tr("{column} is missing or unseen", column=shown(column.name))
+            return _or_missing(_membership_text(excluded, max_levels, negated=True))
+        case Or((Interval() | OneOf() as known, IsMissing(column))) if known.column is column:
+            return _or_missing(_words(known, max_levels))
+        case Or((OneOf() as known, Not(OneOf(column, levels)))) if known.column is column and levels == column.levels:
+            return tr("{condition} or missing or unseen", condition=_words(known, max_levels))
+        case Not(part):
+            return tr("not ({condition})", condition=_words(part, max_levels))
+        case And(parts):
+            return trc("between conditions", " and ").join(_conjunct(part, max_levels) for part in parts)
+        case Or(parts):
+            return trc("between conditions", " or ").join(
+                f"({_words(part, max_levels)})" if isinstance(part, And) else _words(part, max_levels) for part in parts
+            )
+
+
+def _conjunct(condition: Condition, max_levels: int | None) -> str:
+    """One part of an "and". It has brackets if it has alternatives, or if a user's name or level reads as if it had."""
+    text = _words(condition, max_levels)
+    match condition:
+        case Or() | Not(OneOf()):
+            return f"({text})"
+        case _:
+            return f"({text})" if trc("between conditions", " or ") in text else text
+
+
+def condition_text(condition: Condition | None, max_levels: int | None = None) -> str:
+    """A condition in words, with at most `max_levels` levels in each list. None stands for all rows.
+
+    As written, every comparison is false for a missing value, and that includes `!=`.
+    """
+    return str(tr("all rows") if condition is None else _words(condition, max_levels))
+
+
+def node_rule_text(rule: NodeRule) -> str:
+    """A rule in words, with long lists of levels cut short."""
+    return condition_text(rule.condition(), LEVELS_TO_LIST)
+
+
+def rule_text(tree: Tree, node: int) -> str:
+    """The rule that leads to the node at this position."""
+    return node_rule_text(node_rule(tree, node))
+
+
+def _with_missing_values(routing: NodeRouting, branch: int, label: str, max_levels: int | None) -> str:
+    """Add to a branch's label what happens to the rows for which the split picks no branch."""
+    only_missing, is_fallback = isinstance(routing.tests[0].undecided, IsMissing), routing.fallback == branch
+    if routing.fallback is None:
+        if not routing.shares[branch]:
+            return label
+        share = percent(routing.shares[branch])
+        if only_missing:
+            return tr("{condition}; if missing, {share} of the row", condition=label, share=share)
+        return tr("{condition}; if missing or on no branch, {share} of the row", condition=label, share=share)
+
+    surrogates = [_words(picks, max_levels) for test in routing.tests[1:] if (picks := test.branches[branch])]
+    if surrogates:
+        parts = {"condition": label, "surrogates": trc("between surrogates", ", else ").join(surrogates)}
+        if only_missing and is_fallback:
+            return tr("{condition}; if missing, by {surrogates}, else here", **parts)
+        if only_missing:
+            return tr("{condition}; if missing, by {surrogates}", **parts)
+        if is_fallback:
+            return tr("{condition}; if missing or on no branch, by {surrogates}, else here", **parts)
+        return tr("{condition}; if missing or on no branch, by {surrogates}", **parts)
+
+    if not is_fallback:
+        return label
+    return _or_missing(label) if only_missing else tr("{condition} or missing or on no branch", condition=label)
+
+
+def branch_text(routing: NodeRouting, branch: int, *, details: bool = False, max_levels: int | None = None) -> str:
+    """How a row takes a branch. Missing values are mentioned where training learned their branch, or with `details`."""
+    test = routing.tests[0]
+    if (picks := test.branches[branch]) is None:
+        return condition_text(test.undecided)
+    label = _words(picks, max_levels)
+    if details:
+        label = _with_missing_values(routing, branch, label, max_levels)
+    elif routing.learned and routing.fallback == branch:
+        label = _or_missing(label)
+    return str(label)
+
+
+def split_text(split: Any, routing: NodeRouting) -> str:
+    """A split record in a few words.
+
+    A binary split is named by the branch that it learned for missing values, or else by its first. A multiway split is
+    named by its column.
+    """
+    if split["kind"] == EACH_LEVEL or split["branches"] > 2:
+        return str(tr("{column}, by level", column=shown(routing.tests[0].column.name)))
+    branch = routing.fallback if routing.learned and routing.fallback is not None else 0
+    return branch_text(routing, branch, max_levels=LEVELS_TO_LIST)

@@ -1,0 +1,90 @@
+"""The one formatter: how users' text, weights, shares and scores are written in every view, and how columns line up."""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from penjing.column import text_of
+from penjing.messages import tr, trc
+
+# A cell wider than this does not widen its column, or it would push every other row's figures off the screen.
+WIDEST_PADDING = 100
+# A share this close to 0 or 1 differs from it only by floating-point error.
+SHARE_TOLERANCE = 1e-9
+MAX_LISTED = 30
+
+
+def shown(value: object) -> str:
+    """A user's value as text, with an escape for each character that a terminal would obey or hide."""
+    text = text_of(value)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text)
+
+
+def width(text: str) -> int:
+    """The number of terminal cells that some text takes. A Chinese character takes two, and a combining mark none."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
+    """Lay out rows of cells as lines. `sides` has '<' for each left-aligned column and '>' for each right-aligned."""
+    cell_widths = [[width(cell) for cell in row] for row in rows]
+    column_widths = [
+        max((row[j] for row in cell_widths if j < len(row) and row[j] <= WIDEST_PADDING), default=0)
+        for j in range(len(sides))
+    ]
+    return [
+        "  ".join(
+            cell + " " * (room - used) if side == "<" else " " * (room - used) + cell
+            for cell, used, room, side in zip(row, row_widths, column_widths, sides, strict=False)
+        ).rstrip()
+        for row, row_widths in zip(rows, cell_widths, strict=True)
+    ]
+
+
+def short_list(items: Iterable[str]) -> str:
+    """The first `MAX_LISTED` items with commas between them, and a count of the rest."""
+    texts = list(items)
+    if len(texts) > MAX_LISTED:
+        texts[MAX_LISTED:] = [tr("and {count:,} more", count=len(texts) - MAX_LISTED)]
+    return trc("between the items of a list", ", ").join(texts)
+
+
+def amount(weight: float) -> str:
+    """A number of rows, or a weight, with at most two decimals."""
+    if weight and not 0.01 <= weight < 1e15:
+        return f"{weight:.2g}"
+    return f"{weight:,.2f}".rstrip("0").removesuffix(".")
+
+
+def percent(share: float, *, decimals: int = 1) -> str:
+    """A share from 0 to 1 as a percentage. It reads as 0 or 100 only if it is exactly that.
+
+    Every view writes shares with this function. Pass the share unrounded, so that it is rounded once.
+
+    >>> percent(0.997), percent(0.9997), percent(1)
+    ('99.7%', '>99.9%', '100.0%')
+    """
+    text = f"{share:.{decimals}%}"
+    if SHARE_TOLERANCE < share < 1 - SHARE_TOLERANCE and float(text[:-1]) in (0, 100):
+        last_place = 10.0**-decimals
+        return f"<{last_place:.{decimals}f}%" if share < 0.5 else f">{100 - last_place:.{decimals}f}%"
+    return text
+
+
+def score_text(score: float | None) -> str:
+    """A metric such as the accuracy or R², or a dash where it is undefined."""
+    return "-" if score is None else f"{score:z.4f}"
+
+
+def measured(value: float, scale: float) -> str:
+    """A quantity with enough significant digits to tell it from others that differ from it by about `scale`."""
+    if not value or not scale:
+        return text_of(float(f"{value:.12g}"))
+    digits = max(4, 3 + math.floor(math.log10(abs(value))) - math.floor(math.log10(scale)))
+    return text_of(float(f"{value:.{min(digits, 17)}g}"))

@@ -1,0 +1,1 @@
+"""The interactive HTML report. `page/` holds its template, style sheet and scripts."""

@@ -1,0 +1,132 @@
+"""Assemble the report: one HTML page that holds its own data, styles and scripts."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from penjing.analysis.importances import gain_importances, permutation_importances
+from penjing.arrays import Floats
+from penjing.kernels.records import UNSEEN
+from penjing.messages import tr
+from penjing.score.metrics import main_score
+from penjing.tables.examples import Examples
+from penjing.tree.conditions import routing_at
+from penjing.tree.tree import Tree
+from penjing.views.condition_text import level_text
+from penjing.views.format import percent, score_text, shown
+from penjing.views.picture import colours, heading
+from penjing.views.picture.legend import branch_legend
+from penjing.views.picture.text_metrics import font_family
+from penjing.views.report.page_model import page_model
+from penjing.views.report.page_scores import table_scores
+from penjing.views.task_drawing import drawing_for
+from penjing.views.task_text import task_text
+from penjing.views.tree_text import validation_line
+
+PAGE_FOLDER = Path(__file__).with_name("page")
+# They are joined into one script in this order, so each may use those before it as it loads.
+SCRIPTS = (
+    "model.js",
+    "format.js",
+    "elements.js",
+    "outputs.js",
+    "scoring.js",
+    "layout.js",
+    "viewer.js",
+    "draw.js",
+    "controls.js",
+    "node_panel.js",
+    "row_form.js",
+    "rule_list.js",
+)
+N_PERMUTATIONS = 5
+CSS_VARIABLES = {
+    "text": colours.INK,
+    "muted": colours.MUTED,
+    "line": colours.LINE,
+    "track": colours.TRACK,
+    "accent": colours.PALETTE[0],
+    "family": font_family(),
+}
+
+
+def _page_file(name: str) -> str:
+    return (PAGE_FOLDER / name).read_text(encoding="utf-8")
+
+
+def _form_fields(tree: Tree, importances: Floats) -> list[dict[str, Any]]:
+    """A field for each column that the splits and their surrogates test, the most important first."""
+    fields = []
+    for position in sorted(tree.used_columns, key=lambda position: -importances[position]):
+        column = tree.schema.columns[position]
+        levels = list(map(level_text, column.levels))
+        fields.append({"position": position, "name": shown(column.name), "kind": column.kind, "levels": levels})
+    return fields
+
+
+def _importance_rows(tree: Tree, importances: Floats, write: Callable[[float], str]) -> list[tuple[str, str, float]]:
+    """Each column's name, importance and length of bar, greatest first. Columns with no importance are left out."""
+    greatest = np.abs(importances).max(initial=0)
+    return [
+        (shown(tree.schema.columns[j].name), write(importances[j]), max(importances[j], 0) / greatest)
+        for j in np.argsort(-importances, kind="stable")
+        if importances[j]
+    ]
+
+
+def _importance_tables(tree: Tree, gains: Floats, examples: Examples | None) -> list[dict[str, Any]]:
+    """The importances by gain, and by permutation if there are rows to score."""
+    by_gain = {
+        "id": "by-gain",
+        "heading": tr("By gain"),
+        "note": tr("Each column's share of the fall in impurity, in training. Columns with none are left out."),
+        "entries": _importance_rows(tree, gains, percent),
+    }
+    # Where even perfect predictions have no score, as with R² on a constant target, there is none to lose.
+    if examples is None or main_score(tree.task, examples, examples.targets) is None:
+        return [by_gain]
+    decreases = permutation_importances(tree, examples, n_repeats=N_PERMUTATIONS, random_state=0).mean(axis=1)
+    metric = task_text(tree.task).metric_name()
+    by_permutation = {
+        "id": "by-permutation",
+        "heading": tr("By permutation"),
+        "note": tr("The fall in {metric} on the table when a column is shuffled.", metric=metric),
+        "entries": _importance_rows(tree, decreases, score_text),
+    }
+    return [by_gain, by_permutation]
+
+
+def _subtitle(tree: Tree) -> str:
+    task = task_text(tree.task).name().capitalize()
+    if algorithm := tree.info.settings.get("algorithm"):
+        kind = tr("{task} tree by {algorithm}", task=task, algorithm=shown(algorithm))
+    else:
+        kind = tr("{task} tree", task=task)
+    return heading.SEPARATOR.join(filter(None, (kind, heading.size_text(tree), validation_line(tree))))
+
+
+def report_of(tree: Tree, examples: Examples | None) -> str:
+    """The report's HTML. With some rows, it also scores the tree and each node on them."""
+    import jinja2
+
+    drawing, gains = drawing_for(tree), gain_importances(tree)
+    scores = None if examples is None else table_scores(drawing, examples)
+    routings = [routing_at(tree, node) for node in np.flatnonzero(~tree.is_leaf).tolist()]
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
+    return environment.from_string(_page_file("report.html")).render(
+        target=shown(tree.schema.target.name),
+        subtitle=_subtitle(tree),
+        legend=drawing.colour_legend() + branch_legend(routings),
+        fields=_form_fields(tree, gains),
+        unseen=int(UNSEEN),
+        importances=_importance_tables(tree, gains, examples),
+        training_fit_name=drawing.training_fit_name(),
+        scores=None if scores is None else scores.overall,
+        model=page_model(drawing, None if scores is None else scores.by_node),
+        css_variables=CSS_VARIABLES,
+        style=_page_file("report.css"),
+        script="\n".join(map(_page_file, SCRIPTS)),
+    )

@@ -1,0 +1,54 @@
+// The panel beside the tree that describes the selected node, and the tabs that switch between it and the row form.
+
+function showTab(name) {
+  for (const tab of document.querySelectorAll("[role=tab]")) {
+    const panel = byId(tab.getAttribute("aria-controls"));
+    panel.hidden = panel.id !== name;
+    tab.ariaSelected = !panel.hidden;
+  }
+}
+
+function rivalsSection(node) {
+  const best = Math.max(...node.rivals.map((rival) => rival.score)) || 1;
+  const rows = node.rivals.map(({ split, score, scoreText, note }) =>
+    tableRow([[split, note && make("em", {}, note)], meter(score / best, "var(--accent)"), scoreText]),
+  );
+  const table = make("table", { className: "shares", id: "rivals" }, rows);
+  return section(`Rival splits, by ${model.criterion}`, table, node.reason && make("p", {}, node.reason));
+}
+
+function branchesSection(node) {
+  const items = node.children.map((child) =>
+    make("li", {}, make("button", { className: "link", onclick: () => goToNode(child) }, child.fullCondition)),
+  );
+  return section("Branches", make("ul", {}, items));
+}
+
+function tableSection(node) {
+  const { rows, fit } = node.onTable;
+  return section(`In the table: ${rows}`, fit && `${model.tableFitName}${node.routing ? ", by the leaves below" : ""}: ${fit}`);
+}
+
+function selectNode(node) {
+  view.selected = node;
+  const parts = [
+    make("h2", {}, `${node.routing ? "Node" : "Leaf"} ${node.id}`, predictionChip(node)),
+    node.kind === "forced" && make("p", { className: "notice" }, "This split was chosen by hand."),
+    section("Rule", make("p", { className: "rule" }, node.rule)),
+    section(`In training: ${node.rows}`, outputKind.trainingSummary(node)),
+    node.onTable && tableSection(node),
+    node.routing && rivalsSection(node),
+    node.routing && branchesSection(node),
+  ];
+  byId("node").replaceChildren(...parts.filter(Boolean));
+  showTab("node");
+  redraw();
+}
+
+function goToNode(node) {
+  reveal([node]);
+  selectNode(node);
+}
+
+for (const tab of document.querySelectorAll("[role=tab]")) tab.onclick = () => showTab(tab.getAttribute("aria-controls"));
+selectNode(nodes[0]);

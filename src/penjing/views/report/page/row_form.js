@@ -1,0 +1,71 @@
+// The form that scores one row, and shows its prediction and decision path.
+
+const MAX_LEAVES_REVEALED = 8, MAX_STEPS = 40;
+
+// How a row came to take the branch into a node, if the split's own test did not decide it.
+function routingNote(node, row) {
+  const { routing } = node.parent;
+  const { branch, testIndex } = chooseBranch(routing, row);
+  const cause = Number.isNaN(row[routing.columns[0]]) ? "missing" : "on no branch";
+  if (branch === null) return `${cause}, so ${node.shareText} of the row`;
+  if (testIndex === null) return `${cause}, and such rows go here`;
+  return testIndex > 0 ? `${cause}, so by ${model.columns[routing.columns[testIndex]]}` : null;
+}
+
+// The path to a leaf as a numbered list. Of a very long path, only the last steps are listed.
+function decisionPath(leaf, row) {
+  const steps = [];
+  for (let node = leaf; node.parent && steps.length < MAX_STEPS; node = node.parent) {
+    const note = routingNote(node, row);
+    steps.push(make("li", {}, node.condition, note && make("em", {}, note)));
+  }
+  return make("ol", { start: leaf.depth - steps.length + 1 }, steps.reverse());
+}
+
+function showResult({ rowShares, leaves, outputs, prediction }, row) {
+  const [mainLeaf] = leaves, isBlend = leaves.length > 1;
+  const answer = isBlend ? outputKind.blendChip(prediction, mainLeaf) : predictionChip(mainLeaf);
+  byId("result").replaceChildren(
+    make("h2", { id: "answer", data: { answer: prediction, outputs: JSON.stringify(outputs) } }, "Prediction", answer),
+    outputKind.outputsTable(outputs),
+    model.smoothingNote ? make("p", {}, model.smoothingNote) : "",
+  );
+  const heading = isBlend
+    ? `${leaves.length} leaves; ${percent(rowShares.get(mainLeaf))} of the row goes to leaf ${mainLeaf.id}`
+    : `The way to leaf ${mainLeaf.id}`;
+  byId("steps").append(section(heading, decisionPath(mainLeaf, row)));
+}
+
+function highlightPath({ rowShares, leaves }) {
+  view.rowShares = rowShares;
+  // Fold what earlier rows unfolded, unless the whole tree is readable at once.
+  openToFit(view.layout.topDown);
+  if (layOut(view.layout.topDown).shown.length < nodes.length) foldAll();
+  reveal(leaves.slice(0, MAX_LEAVES_REVEALED));
+}
+
+function scoreForm({ highlight }) {
+  view.rowShares = null;
+  redraw();
+  byId("steps").replaceChildren();
+  const fields = [...byId("fields").querySelectorAll("[data-column]")];
+  const invalid = fields.find((field) => field.validity.badInput);
+  if (invalid) {
+    const { column, kind } = invalid.dataset;
+    byId("result").replaceChildren(make("p", { className: "notice" }, `${model.columns[column]} is not a ${kind}. Correct it, or clear it.`));
+    return;
+  }
+  const row = model.columns.map(() => NaN);
+  for (const field of fields) row[field.dataset.column] = encodeField(field);
+  const result = scoreRow(row);
+  showResult(result, row);
+  if (highlight) highlightPath(result);
+}
+
+byId("fields").oninput = () => scoreForm({ highlight: true });
+byId("fields").onsubmit = (event) => event.preventDefault();
+byId("clear").onclick = () => {
+  byId("fields").reset();
+  scoreForm({ highlight: false });
+};
+scoreForm({ highlight: false });

@@ -1,0 +1,31 @@
+// The table of rules below the tree, with its filters.
+
+const RULES_AT_FIRST = 15;
+
+function ruleRow(leaf) {
+  const onclick = () => {
+    goToNode(leaf);
+    byId("tree").scrollIntoView();
+  };
+  const link = make("button", { className: "link", onclick }, String(leaf.id));
+  const forced = leaf.belowForcedSplit && make("em", {}, "has a split chosen by hand");
+  const onTable = leaf.onTable ? [leaf.onTable.rows, leaf.onTable.fit] : [];
+  return tableRow([link, [leaf.rule, forced], predictionChip(leaf), leaf.rows, leaf.fit, ...onTable]);
+}
+
+function listRules(limit = RULES_AT_FIRST) {
+  const wantedClass = byId("rule-answer")?.value, search = byId("rule-words").value.toLowerCase();
+  const leaves = nodes
+    .filter((node) => !node.routing && (!wantedClass || node.prediction === Number(wantedClass)))
+    .filter((leaf) => leaf.rule.toLowerCase().includes(search))
+    .sort((a, b) => b.weight - a.weight);
+  byId("rule-list").replaceChildren(...leaves.slice(0, limit).map(ruleRow));
+  Object.assign(byId("more-rules"), {
+    hidden: leaves.length <= limit,
+    textContent: `Show more (${(leaves.length - limit).toLocaleString("en")} left)`,
+    onclick: () => listRules(4 * limit),
+  });
+}
+
+byId("rule-filters").oninput = () => listRules();
+listRules();

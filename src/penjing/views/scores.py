@@ -1,0 +1,167 @@
+"""The results of scoring a tree: an evaluation, a cross-validation, a comparison of algorithms, and a pruning path."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from penjing.column import Label, text_of
+from penjing.messages import tr, trn
+from penjing.score.trial import Trial
+from penjing.tasks import Scores, Task
+from penjing.tasks.classification import Classification, ClassScores
+from penjing.tasks.regression import NumberScores, Regression
+from penjing.tree.fit_info import PathStep
+from penjing.views.document import Document, DocumentBlock, Table, table_of
+from penjing.views.format import score_text
+from penjing.views.task_text import metric_text, task_text
+
+
+class Metrics:
+    """The metrics of every task, weighted by row. Reading one that belongs to another task raises `AttributeError`.
+
+    Attributes
+    ----------
+    rows, score
+        The total weight of the rows, and the main metric: the accuracy or R².
+    accuracy, log_loss, auc, cost
+        For classification. `cost` is the mean cost per row, or None if the tree has no costs.
+    classes, precision, recall, confusion
+        For classification. `confusion[actual][predicted]` follows `classes`.
+    rmse, mae, r2
+        For regression.
+    """
+
+    # These are declared for type checkers and editors. Each task's `Scores` holds the values.
+    rows: float
+    score: float | None
+    accuracy: float
+    log_loss: float
+    auc: float | None
+    cost: float | None
+    classes: list[Label]
+    precision: dict[Label, float | None]
+    recall: dict[Label, float | None]
+    confusion: list[list[float]]
+    rmse: float
+    mae: float
+    r2: float | None
+
+
+def _metric_values(metrics: Metrics) -> dict[str, Any]:
+    """The metrics by name, with the classes written as the saved file writes them."""
+    values = {name: value for name, value in vars(metrics).items() if name != "baseline"}
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            values[name] = {text_of(label): share for label, share in value.items()}
+        elif name == "classes":
+            values[name] = [label if isinstance(label, int) else text_of(label) for label in value]
+    return values
+
+
+class Evaluation(Document, Metrics):
+    """A tree's `Metrics` on some rows. `baseline` has the same for always guessing the majority or mean of training."""
+
+    _task: ClassVar[type[Task]]
+    baseline: Metrics
+
+    # A type checker must not see this method, or it would accept any misspelt metric.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            message = tr(
+                "The evaluation of a {task} tree has no attribute {name!r}. Its metrics are: {metrics}.",
+                task=self._task.name,
+                name=name,
+                metrics=", ".join(_metric_values(self)),
+            )
+            raise AttributeError(message, name=name, obj=self)
+
+    def _contents(self) -> dict[str, Any]:
+        return _metric_values(self) | {"baseline": _metric_values(self.baseline)}
+
+    def _blocks(self) -> Iterator[DocumentBlock]:
+        yield from task_text(self._task).score_tables(self, self.baseline)
+
+
+@dataclass(frozen=True, repr=False)
+class _ClassEvaluation(Evaluation, ClassScores):
+    baseline: Metrics
+    _task = Classification
+
+
+@dataclass(frozen=True, repr=False)
+class _NumberEvaluation(Evaluation, NumberScores):
+    baseline: Metrics
+    _task = Regression
+
+
+_EVALUATIONS: dict[type, type[Evaluation]] = {ClassScores: _ClassEvaluation, NumberScores: _NumberEvaluation}
+
+
+def evaluation(scores: Scores, baseline: Scores) -> Evaluation:
+    """Put a tree's scores beside those of its baseline."""
+    return _EVALUATIONS[type(scores)](**vars(scores) | {"baseline": baseline})
+
+
+def _trials_table(trials: list[Trial]) -> Table:
+    first = trials[0]
+    text = metric_text(first.metric)
+    rows = [
+        [
+            trial.algorithm,
+            score_text(trial.score),
+            score_text(trial.spread),
+            f"{trial.leaves:,.1f}",
+            f"{trial.seconds:.3f}",
+        ]
+        for trial in trials
+    ]
+    rows.append([text.baseline_name(), score_text(first.baseline), "", "", ""])
+    footnote = trn(
+        "Means over {count:,} fold, each scored on rows that its tree did not see.",
+        "Means over {count:,} folds, each scored on rows that its tree did not see.",
+        len(first.fold_scores),
+    )
+    header = [tr("algorithm"), text.metric_name(), tr("spread"), tr("leaves"), tr("seconds")]
+    return Table(header, rows, "<>>>>", footnote)
+
+
+@dataclass(frozen=True, repr=False)
+class CrossValidation(Document, Trial):
+    """One algorithm's results over some folds: `score`, `spread`, `baseline`, `fold_scores`, `leaves` and `seconds`."""
+
+    def _contents(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def _blocks(self) -> Iterator[DocumentBlock]:
+        yield _trials_table([self])
+
+
+class Comparison(Document, dict[str, CrossValidation]):
+    """Each algorithm's `CrossValidation` on the same folds, by name."""
+
+    def _contents(self) -> dict[str, Any]:
+        return {name: asdict(trial) for name, trial in self.items()}
+
+    def _blocks(self) -> Iterator[DocumentBlock]:
+        yield _trials_table(list(self.values()))
+
+
+class PruningPath(Document, list[PathStep]):
+    """The steps of cost-complexity pruning, from the root alone to the largest tree."""
+
+    def _contents(self) -> dict[str, Any]:
+        return {"path": [asdict(step) for step in self]}
+
+    def _blocks(self) -> Iterator[DocumentBlock]:
+        def error_text(error: float | None) -> str:
+            return "" if error is None else f"{error:.4g}"
+
+        yield table_of(
+            # With this many digits, a printed cp that is given back as the option selects the same step.
+            ("cp", "<", [f"{step.cp:.10g}" for step in self]),
+            (tr("leaves"), ">", [f"{step.leaves:,}" for step in self]),
+            (tr("training error"), ">", [error_text(step.training_error) for step in self]),
+            (tr("cv error"), ">", [error_text(step.cv_error) for step in self]),
+            (tr("standard error"), ">", [error_text(step.cv_standard_error) for step in self]),
+        )

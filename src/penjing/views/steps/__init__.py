@@ -1,0 +1,1 @@
+"""The worked steps of one fit."""

@@ -1,0 +1,283 @@
+"""One node of the worked steps. Its gains, ratios and sums are read from the trace, and no row is looked at again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from penjing.analysis.rivals import candidate_routings
+from penjing.arrays import Floats
+from penjing.column import Column
+from penjing.kernels.records import AT_MOST, BELOW, TOLERANCE
+from penjing.messages import tr
+from penjing.tasks import Task
+from penjing.tree.conditions import NodeRouting, routing_at
+from penjing.tree.trace import Candidate, NodeCandidates, StopReason
+from penjing.tree.tree import Tree
+from penjing.views.condition_text import LEVELS_TO_LIST, branch_text, split_text
+from penjing.views.document import DocumentBlock, Table, TableColumn, table_of
+from penjing.views.format import MAX_LISTED, amount, short_list, shown
+from penjing.views.rivals import gain_formatter
+from penjing.views.task_text import task_text
+
+
+@dataclass(frozen=True, eq=False)
+class _WorkedSplit:
+    """A candidate with the figures that its gain is worked out from.
+
+    The "known" rows are those that it sends down a branch, which the book calls D~. The arrays have one row per branch.
+    """
+
+    candidate: Candidate
+    routing: NodeRouting
+    sums: Floats
+    weights: Floats
+    impurities: Floats
+    known_weight: float
+    known_impurity: float
+    impurity_after: float
+
+    @staticmethod
+    def of(task: Task, candidate: Candidate, routing: NodeRouting) -> "_WorkedSplit":
+        assert candidate.known is not None and candidate.branches is not None
+        weights, impurities = task.weight_and_impurity(candidate.branches)
+        known_weights, known_impurities = task.weight_and_impurity(candidate.known[None])
+        effective = task.effective_weight(candidate.branches)
+        return _WorkedSplit(
+            candidate=candidate,
+            routing=routing,
+            sums=candidate.branches,
+            weights=weights,
+            impurities=impurities,
+            known_weight=float(known_weights[0]),
+            known_impurity=float(known_impurities[0]),
+            impurity_after=float(impurities @ (effective / (effective.sum() or 1))),
+        )
+
+    @property
+    def column(self) -> Column:
+        return self.routing.tests[0].column
+
+    @property
+    def text(self) -> str:
+        return split_text(self.candidate.split, self.routing)
+
+    def branch_text(self, branch: int) -> str:
+        return branch_text(self.routing, branch, max_levels=LEVELS_TO_LIST)
+
+
+def _stop_text(reason: StopReason) -> str:
+    match reason:
+        case "empty":
+            return tr("No row comes here, so the parent's answer stands.")
+        case "pure":
+            return tr("All rows have the same target.")
+        case "max_depth":
+            return tr("The depth has reached {option.max_depth}.")
+        case "light":
+            return tr(
+                "The rows weigh less than {option.min_samples_split}, twice {option.min_samples_leaf}, or one row."
+            )
+        case "cp":
+            return tr("The node loses less than cp charges for one more leaf.")
+        case "no_split":
+            return tr("No column separates these rows in a way that is allowed.")
+        case "min_gain":
+            return tr("Its gain is below {option.min_gain}, so it is not made.")
+        case "no_gain":
+            return tr("It gains too little for this algorithm, so it is not made.")
+        case "pre":
+            return tr("That is no better, so the split is not made.")
+        case "max_leaf_nodes":
+            return tr("A split would pass {option.max_leaf_nodes}.")
+
+
+class NodeSteps:
+    """What the grower saw and decided at one node of the tree before pruning.
+
+    It takes its wording from the language that is current when it is made.
+    """
+
+    def __init__(self, tree: Tree, node: int, ranked: NodeCandidates | None, stop: StopReason | None) -> None:
+        self.node = node
+        self._tree, self._stop = tree, stop
+        self._ranked = ranked or NodeCandidates([], tree.splits.levels, 0)
+        self._leaders = self._ranked.leaders()
+        self._weight, self._impurity = float(tree.weights[node]), float(tree.impurities[node])
+        self._by_ratio = tree.task.criterion == "gain_ratio"
+        self._text = task_text(tree.task)
+        self._criterion = self._text.criterion(tree.task.criterion)
+        self._write = gain_formatter(tree, self._ranked)
+
+    @cached_property
+    def _best_first(self) -> list[_WorkedSplit]:
+        pairs = zip(self._ranked.candidates, candidate_routings(self._tree, self._ranked), strict=True)
+        return [_WorkedSplit.of(self._tree.task, candidate, routing) for candidate, routing in pairs]
+
+    @cached_property
+    def _splits(self) -> list[_WorkedSplit]:
+        """The candidates in the order of the columns, as a book lists them."""
+        return sorted(self._best_first, key=lambda split: int(split.candidate.split["column"]))
+
+    def _has_missing(self, split: _WorkedSplit) -> bool:
+        return split.known_weight < self._weight * (1 - TOLERANCE)
+
+    # Tables.
+
+    def _threshold_table(self, split: _WorkedSplit, thresholds: Floats, gains: Floats) -> Table:
+        record = split.candidate.split
+        best = record["threshold"] if record["kind"] in (AT_MOST, BELOW) else None
+
+        def note(threshold: float, gain: float) -> str:
+            if threshold == best:
+                return tr("best")
+            return tr("tie") if abs(gain - record["gain"]) <= self._ranked.tie else ""
+
+        heading = tr("threshold of {column}", column=split.column.name)
+        return table_of(
+            (heading, ">", [shown(split.column.decode(threshold)) for threshold in thresholds]),
+            (self._criterion.gain, ">", [self._write(gain) for gain in gains]),
+            (tr("note"), "<", list(map(note, thresholds.tolist(), gains.tolist()))),
+        )
+
+    def _branch_table(self) -> Table:
+        rows = []
+        for split in self._splits:
+            for branch, weight in enumerate(split.weights[:MAX_LISTED].tolist()):
+                figures = ["", ""]
+                if weight:
+                    figures = [self._text.sums(self._tree, split.sums[branch]), self._write(split.impurities[branch])]
+                rows.append([split.branch_text(branch), amount(weight), *figures])
+            if len(hidden := split.weights[MAX_LISTED:]):
+                rows.append([tr("and {count:,} more", count=len(hidden)), amount(hidden.sum()), "", ""])
+        return Table([tr("branch"), tr("rows"), self._text.sums_name(), self._criterion.impurity], rows, "<><>")
+
+    def _score_note(self, candidate: Candidate) -> str:
+        if candidate in self._leaders:
+            return tr("best") if candidate is self._leaders[0] else tr("tie")
+        return "" if candidate.eligible else tr("gain below average")
+
+    def _score_table(self) -> Table:
+        splits, write, criterion = self._splits, self._write, self._criterion
+        columns: list[TableColumn] = [(tr("split"), "<", [split.text for split in splits])]
+        impurities_after = (criterion.impurity_after, ">", [write(split.impurity_after) for split in splits])
+        if any(map(self._has_missing, splits)):
+            columns += [
+                ("ρ", ">", [f"{amount(split.known_weight)}/{amount(self._weight)}" for split in splits]),
+                (f"{criterion.impurity} (D~)", ">", [write(split.known_impurity) for split in splits]),
+                impurities_after,
+                (f"{criterion.gain} (D~)", ">", [write(s.known_impurity - s.impurity_after) for s in splits]),
+            ]
+        else:
+            columns.append(impurities_after)
+        columns.append((criterion.gain, ">", [write(split.candidate.split["gain"]) for split in splits]))
+        if self._by_ratio:
+            columns += [
+                (tr("intrinsic value"), ">", [write(split.candidate.split["intrinsic_value"]) for split in splits]),
+                (tr("gain ratio"), ">", [write(split.candidate.score) for split in splits]),
+            ]
+        return table_of(*columns, (tr("note"), "<", [self._score_note(split.candidate) for split in splits]))
+
+    # Sentences.
+
+    def _impurity_line(self) -> str:
+        formula = self._text.impurity_formula(self._tree, self.node)
+        return " = ".join(filter(None, [self._criterion.symbol, formula, self._write(self._impurity)]))
+
+    def _missing_values_line(self, split: _WorkedSplit) -> str:
+        """Where the rows go for which the chosen split picks no branch."""
+        routing, known = routing_at(self._tree, self.node), split.known_weight
+        if routing.fallback is None:
+            shares = short_list(
+                f"{amount(weight)}/{amount(known)} = {weight / known:.3f} ({split.branch_text(branch)})"
+                for branch, weight in enumerate(split.weights.tolist())
+                if weight
+            )
+            return tr(
+                "A row with no value goes down every branch, with these parts of its weight: {shares}.", shares=shares
+            )
+        if surrogates := short_list(test.column.name for test in routing.tests[1:]):
+            return tr(
+                "A row with no value follows the first of these surrogates that it has: {columns}.", columns=surrogates
+            )
+        return tr("A row with no value takes the heaviest branch.")
+
+    def _choice(self) -> Iterator[DocumentBlock]:
+        splits, best = self._splits, self._best_first[0]
+        if any(map(self._has_missing, splits)):
+            yield tr("Where values are missing, the gain is that on the known rows, D~, times their share ρ.")
+        competing = {split.column.name for split in splits}
+        if unusable := [column.name for column in self._tree.schema.columns if column.name not in competing]:
+            yield tr("Cannot split these rows: {columns}.", columns=short_list(unusable))
+        if self._ranked.average_gain is not None:
+            yield tr(
+                "The average gain is {average}, which is reached by: {columns}.",
+                average=self._write(self._ranked.average_gain),
+                columns=short_list(split.column.name for split in splits if split.candidate.eligible),
+            )
+        if len(self._leaders) > 1:
+            tied = short_list(split.column.name for split in splits if split.candidate in self._leaders)
+            yield tr("Tied: {columns}. The earliest column wins.", columns=tied)
+        yield tr(
+            "Best split: {split}, with {measure} {score}.",
+            split=best.text,
+            measure=tr("gain ratio") if self._by_ratio else self._criterion.gain,
+            score=self._write(best.candidate.score),
+        )
+        if self._stop is None and self._has_missing(best):
+            yield self._missing_values_line(best)
+
+    def search_blocks(self) -> Iterator[DocumentBlock]:
+        """The node's rows, every column's best split, and the winner."""
+        if not self._weight:
+            return
+        yield self._text.node_rows(self._tree, self.node)
+        if self._impurity:
+            yield self._impurity_line()
+        if not self._splits:
+            return
+        for split in self._splits:
+            if split.candidate.cuts is not None:
+                thresholds, gains = split.candidate.cuts
+                if len(thresholds):
+                    yield self._threshold_table(split, thresholds, gains)
+        yield self._branch_table()
+        yield self._score_table()
+        yield from self._choice()
+
+    def leaf_blocks(self) -> Iterator[DocumentBlock]:
+        """If the node is a leaf, why it is one and what it predicts."""
+        if self._stop is not None:
+            yield _stop_text(self._stop)
+            yield self._text.leaf_sentence(self._tree, self.node)
+
+    # Plain values.
+
+    def _split_record(self, split: _WorkedSplit) -> dict[str, Any]:
+        candidate = split.candidate
+        thresholds, gains = candidate.cuts or ((), ())
+        return {
+            "column": split.column.name,
+            "split": split.text,
+            "known_rows": split.known_weight,
+            "known_impurity": split.known_impurity,
+            "branch_rows": split.weights.tolist(),
+            "branch_impurities": split.impurities.tolist(),
+            "impurity_after": split.impurity_after,
+            "gain": float(candidate.split["gain"]),
+            "intrinsic_value": float(candidate.split["intrinsic_value"]) if self._by_ratio else None,
+            "score": candidate.score,
+            "below_average": not candidate.eligible,
+            "best": candidate in self._leaders,
+            "thresholds": [[split.column.decode(t), float(gain)] for t, gain in zip(thresholds, gains, strict=True)],
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same figures as plain values, with the best candidate first."""
+        return {
+            "rows": self._weight,
+            "impurity": self._impurity,
+            "candidates": [self._split_record(split) for split in self._best_first],
+            "average_gain": self._ranked.average_gain,
+            "stop": self._stop,
+        }

@@ -1,0 +1,96 @@
+"""The worked solution of one fit, as a textbook gives it: every node in turn, then the pruning, then the result."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from penjing.messages import tr
+from penjing.tree.trace import Trace
+from penjing.tree.tree import Tree
+from penjing.views.condition_text import rule_text
+from penjing.views.document import Document, DocumentBlock, Heading, table_of
+from penjing.views.format import amount
+from penjing.views.steps.node_steps import NodeSteps
+from penjing.views.steps.pruning_steps import before_and_after, pruning_blocks, shown_decisions
+from penjing.views.task_text import node_prediction_text, task_text
+
+
+class WorkedSteps(Document):
+    """The trace of a fit in words, in the language `lang`. `finished` is the tree that the fit gave."""
+
+    def __init__(self, finished: Tree, trace: Trace, lang: str) -> None:
+        assert trace.grown is not None
+        self._finished, self._grown, self._trace, self._lang = finished, trace.grown, trace, lang
+
+    def _rule_of(self, node: int) -> str:
+        return rule_text(self._grown, node)
+
+    def _nodes(self) -> Iterator[NodeSteps]:
+        for node in self._grown.preorder():
+            yield NodeSteps(self._grown, node, self._trace.candidates.get(node), self._trace.stops.get(node))
+
+    def _opening(self) -> Iterator[DocumentBlock]:
+        tree = self._finished
+        target, algorithm = tree.schema.target.name, tree.info.settings["algorithm"]
+        yield Heading(tr("Growing a tree for {target} by {algorithm}", target=target, algorithm=algorithm))
+        yield task_text(tree.task).criterion(tree.task.criterion).rule
+        if tree.task.costs is not None:
+            yield tr(
+                "Mistakes differ in cost, so impurity weighs each class by what mistaking it costs, "
+                "and a leaf gives the cheapest answer."
+            )
+        if self._trace.mdl_correction and any(column.kind != "category" for column in tree.schema.columns):
+            yield tr("The gain of a numeric column is less log2(thresholds tried) / rows, as in C4.5 release 8.")
+
+    def _growth(self) -> Iterator[DocumentBlock]:
+        tree = self._finished
+        pre_pruning_scores = {
+            decision.node: before_and_after(tree, pruning, decision)
+            for pruning in self._trace.prunings
+            if pruning.method == "pre"
+            for decision in shown_decisions(tree, pruning)
+        }
+        for steps in self._nodes():
+            yield Heading(tr("Node {id}: {rule}", id=steps.node, rule=self._rule_of(steps.node)), 2)
+            yield from steps.search_blocks()
+            if steps.node in pre_pruning_scores:
+                before, after = pre_pruning_scores[steps.node]
+                yield tr(
+                    "With this split, the {measure} goes from {before} to {after}.",
+                    measure=task_text(tree.task).validation_measure(tree.task),
+                    before=before,
+                    after=after,
+                )
+            yield from steps.leaf_blocks()
+
+    def _result(self) -> Iterator[DocumentBlock]:
+        tree = self._finished
+        leaves = [node for node in tree.preorder() if tree.is_leaf[node]]
+        predictions = [node_prediction_text(tree, leaf) for leaf in leaves]
+        yield Heading(tr("The finished tree, as rules"), 2)
+        yield table_of(
+            (tr("node"), ">", [str(tree.ids[leaf]) for leaf in leaves]),
+            (tr("if"), "<", [rule_text(tree, leaf) for leaf in leaves]),
+            (tr("then {target}", target=tree.schema.target.name), "<", predictions),
+            (tr("rows"), ">", [amount(tree.weights[leaf]) for leaf in leaves]),
+        )
+
+    def _blocks(self) -> Iterator[DocumentBlock]:
+        yield from self._opening()
+        yield from self._growth()
+        for pruning in self._trace.prunings:
+            yield from pruning_blocks(self._finished, pruning, self._rule_of)
+        yield from self._result()
+
+    def _contents(self) -> dict[str, Any]:
+        return {
+            "settings": dict(self._finished.info.settings),
+            "nodes": [
+                {"node": steps.node, "condition": self._rule_of(steps.node)} | steps.to_dict()
+                for steps in self._nodes()
+            ],
+            "pruning": [
+                {"way": pruning.method} | vars(decision)
+                for pruning in self._trace.prunings
+                for decision in shown_decisions(self._finished, pruning)
+            ],
+        }

@@ -1,0 +1,57 @@
+"""Whatever has been released keeps working."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import DATA, read_json
+from public_surface import current_facts, listed_facts
+from sklearn.base import clone
+
+RELEASES = sorted(path.parent for path in (DATA / "released").glob("*/expected.json"))
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+# scikit-learn warns about any estimator that was pickled under another of its versions.
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+
+
+@pytest.fixture(scope="module")
+def facts():
+    return current_facts()
+
+
+@pytest.mark.xdist_group("surface")
+def test_every_listed_name_parameter_flag_and_key_still_exists(facts):
+    lost = sorted(listed_facts() - facts)
+    assert not lost, "\n".join(["These are public, and have gone or changed:", *lost])
+
+
+@pytest.mark.xdist_group("surface")
+def test_everything_public_is_listed(facts):
+    new = sorted(facts - listed_facts())
+    assert not new, "\n".join(["Make these private, or commit to them with `make surface`:", *new])
+
+
+def unpickled(release, name):
+    return pickle.loads((release / f"{name}.pickle").read_bytes())
+
+
+@each_release
+@pytest.mark.parametrize("name", ["tree", "classifier", "regressor"])
+def test_a_released_pickle_loads_and_gives_the_same_answers(release, name):
+    expected, model = read_json(release / "expected.json"), unpickled(release, name)
+    for method, answers in expected[name]["answers"].items():
+        found = getattr(model, method)(pd.DataFrame(expected["rows"]))
+        if found.dtype.kind == "f":
+            np.testing.assert_allclose(found, answers, rtol=1e-12)
+        else:
+            assert found.tolist() == answers
+
+
+@each_release
+@pytest.mark.parametrize("name", ["classifier", "regressor"])
+def test_a_released_estimator_keeps_its_parameters_and_importances_and_can_be_cloned(release, name):
+    expected, estimator = read_json(release / "expected.json")[name], unpickled(release, name)
+    assert clone(estimator).get_params().items() >= expected["parameters"].items()
+    np.testing.assert_allclose(estimator.feature_importances_, expected["feature_importances"], rtol=1e-12)

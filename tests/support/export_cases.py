@@ -1,0 +1,244 @@
+"""Trees to export, each with the rows that are most likely to show an export wrong."""
+
+import math
+from datetime import date, datetime, time, timedelta
+from functools import cache
+
+import numpy as np
+from helpers import DATA, nodes_of, read_columns, read_json, reference_table
+from random_tables import random_problem
+
+import penjing
+from penjing.auto.shrinkage import shrunk
+
+RECIPES = ["id3", "c45", "cart", "j48", "rpart", "auto"]
+MISSING = ["learned", "surrogate", "fractional"]
+HOSTILE = [
+    "it's",
+    'pipe 3"',
+    "'); DROP TABLE rows; --",
+    "back\\slash\\",
+    "two\nlines\r\n\tand a tab",
+    "select",
+    "色泽",
+    "`tick` [square] {0} %s ? :name $1",
+    '"""; raise SystemExit #',
+    "<a b='&amp;'>]]>",
+    "*/ a.b /*",
+    " padded ",
+    "😀",
+]
+
+
+def stump(values, name="x", **options):
+    """A tree with one split, which predicts 'low' for the first value and 'high' for the second."""
+    return penjing.fit({name: values}, ["low", "high"], algorithm="cart", **options)
+
+
+def dicts_of(columns):
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
+def beside(value):
+    """A threshold, and the nearest value on either side."""
+    if isinstance(value, float):
+        return [math.nextafter(value, -math.inf), value, math.nextafter(value, math.inf)]
+    if isinstance(value, time):
+        return [moment.time() for moment in beside(datetime.combine(date(2000, 1, 1), value))]
+    step = timedelta(microseconds=1) if isinstance(value, datetime) else timedelta(days=1)
+    return [value - step, value, value + step]
+
+
+def probing(tree, columns, seed=0):
+    """Add rows with missing and odd cells, and rows that reach each split with a value on or next to its threshold."""
+    rng = np.random.default_rng(seed)
+    rows = dicts_of(columns)
+    odd = {}
+    for name, cells in columns.items():
+        sample = next((cell for cell in cells if cell is not None), None)
+        if isinstance(sample, str):
+            odd[name] = [
+                None,
+                "",
+                "NA",
+                " ? ",
+                "never seen",
+                f"  {sample.strip()} ",
+                sample.upper(),
+                sample.lower(),
+                f"{sample}.0",
+            ]
+        else:
+            odd[name] = [None, None, math.nan, math.inf, -math.inf] if isinstance(sample, float) else [None]
+
+    def spoiled(row, share):
+        return {n: odd[n][rng.integers(len(odd[n]))] if rng.random() < share else cell for n, cell in row.items()}
+
+    added = [spoiled(rows[rng.integers(len(rows))], share) for share in (0.15, 0.3, 0.6, 1) for _ in range(25)]
+    example = dict(zip(tree.apply(columns).tolist(), rows, strict=True))
+    for node in reversed(nodes_of(tree)):
+        reached = [example[child.id] for child in node.children if child.id in example]
+        if reached:
+            example[node.id] = reached[0]
+            if node.threshold is not None:
+                added += [reached[0] | {node.column: value} for value in beside(node.threshold)]
+    return {name: [row[name] for row in (*rows, *added, dict.fromkeys(columns))] for name in columns}
+
+
+def fitted(columns, target, **options):
+    tree = penjing.fit(columns, target, **options)
+    return tree, probing(tree, columns)
+
+
+@cache
+def reference(name, algorithm):
+    path, target, declared = reference_table(name)
+    tree = penjing.fit(path, target, algorithm=algorithm, **declared)
+    cells = read_columns(path)
+    kinds = {column: str if column in declared["levels"] else float for column in declared["features"]}
+    return tree, probing(tree, {n: [cell and kind(cell) for cell in cells[n]] for n, kind in kinds.items()})
+
+
+@cache
+def random(seed):
+    problem = random_problem(seed, ("multiway", "one_vs_rest", "subset"), MISSING)
+    rng, options = np.random.default_rng(seed), {}
+    if not problem.regression and rng.random() < 0.4:
+        classes = problem.options["classes"]
+        options["costs"] = {a: {b: int(rng.integers(1, 5)) for b in classes if b != a} for a in classes}
+    if rng.random() < 0.3:
+        options["ordered"] = {name: levels for name, levels in problem.levels.items() if levels}
+    if problem.options["missing"] == "surrogate" and problem.options["categorical_splits"] == "multiway":
+        options["categorical_splits"] = "subset"
+    tree = problem.fit(**options)
+    return tree, probing(tree, {name: problem.new_rows[name] + cells for name, cells in problem.columns.items()}, seed)
+
+
+def _noise(pools, classes, missing, **options):
+    """A tree that needs every column, because its target is random."""
+    rng = np.random.default_rng(1)
+    columns = {name: [[*pool, None][i] for i in rng.integers(len(pool) + 1, size=60)] for name, pool in pools.items()}
+    target = [classes[i] for i in rng.integers(len(classes), size=60)]
+    return fitted(columns, target, algorithm="cart", missing=missing, task="classification", **options)
+
+
+def _hostile(missing):
+    # Each column decides one row.
+    columns = {name: [float(i == j) for i in range(2 * len(HOSTILE))] for j, name in enumerate(HOSTILE)}
+    columns["levels"] = ["plain"] * len(HOSTILE) + HOSTILE
+    return fitted(columns, HOSTILE + HOSTILE[::-1], algorithm="cart", missing=missing)
+
+
+def _moments(missing):
+    start = datetime(1969, 12, 31, 23, 59, 59, 999_700)
+    pools = {
+        "day": [date(1969, 12, 20) + timedelta(days=3 * k) for k in range(9)],
+        "moment": [start + timedelta(seconds=k**5, microseconds=101 * k) for k in range(9)],
+        "clock": [time(2 * k, 7 * k, k, 1001 * k) for k in range(1, 8)],
+    }
+    return _noise(pools, [date(2020, 1, 1), date(2021, 5, 14)], missing)
+
+
+def _typed_levels(missing):
+    pools = {
+        "flag": [True, False],
+        "code": [4, 6, 8],
+        "size": [0.1, 2.5],
+        "launch": [date(2020, 1, 1), date(2021, 5, 14)],
+    }
+    return _noise(pools, [True, False], missing, categorical=list(pools))
+
+
+def _own_missing_values(missing):
+    pools = {"age": [-999.0, 1.0, 2.0, 3.0], "city": ["unknown", "Oslo", "Lima", "NA"]}
+    return _noise(pools, [3, 20, 100], missing, missing_values=[-999, "unknown"])
+
+
+def _any_case(missing):
+    return _noise({"city": ["Oslo", "oslo", "LIMA", "na"], "x": [1.0, 2.0]}, [0.1, 2.5], missing, ignore_case=True)
+
+
+def _extreme_numbers(missing):
+    rng = np.random.default_rng(2)
+    x = (rng.normal(size=8) * 10.0 ** rng.integers(-300, 300, 8)).tolist() + rng.random(4).tolist()
+    x += [math.nextafter(value, math.inf) for value in x]
+    return fitted({"x": x}, rng.normal(size=24) * 10.0 ** rng.integers(-30, 30, 24), algorithm="cart", missing=missing)
+
+
+def _named_like_outputs(missing):
+    return _noise({"leaf": [1.0, 2.0, 3.0], "prediction": ["u", "v"], "row": [1.0, 2.0]}, ["a", "b"], missing)
+
+
+def _one_leaf(missing):
+    return fitted({"x": [1.0, 1.0, 1.0]}, ["a", "b", "b"], algorithm="cart", missing=missing)
+
+
+def _near_tie(missing):
+    # For a row with no value, the later class and leaf are ahead by less than the tolerance.
+    return fitted({"x": [1.0, 2.0]}, ["a", "b"], algorithm="cart", missing=missing, sample_weight=[1, 1 + 1e-12])
+
+
+def _codes(missing):
+    pools = {"zip": ["007", "012", "1.5"], "windy": ["TRUE", "FALSE"]}
+    return _noise(pools, ["1", "02"], missing, categorical=list(pools))
+
+
+def _costs(missing):
+    costs = {"a": {"b": 7, "c": 2}, "b": {"a": 1, "c": 3}, "c": {"a": 1, "b": 1}}
+    pools = {"x": [1.0, 2.0, 3.0], "city": ["Oslo", "Lima", "Pune"]}
+    return _noise(pools, list("abc"), missing, costs=costs, categorical_splits="subset", max_depth=3)
+
+
+def smooth(tree):
+    return penjing.DecisionTree(shrunk(tree._tree, 1))
+
+
+# Class b is slightly ahead where x = 2, and shrinkage turns the prediction there to a.
+OUTVOTED = {"x": [1.0, 2.0, 2.0, 3.0], "y": list("aabb"), "w": [40, 1, 1.25, 4]}
+
+
+def outvoted(missing="learned"):
+    options = {"sample_weight": "w", "algorithm": "cart", "missing": missing, "categorical_splits": "multiway"}
+    return smooth(penjing.fit(OUTVOTED, "y", categorical=["x"], **options))
+
+
+def _smoothed_classes(missing):
+    return outvoted("learned" if missing == "surrogate" else missing), {"x": [1.0, 2.0, 3.0, None]}
+
+
+def _smoothed_costs(missing):
+    tree, rows = _costs(missing)
+    return smooth(tree), rows
+
+
+def _smoothed_means(missing):
+    tree, rows = fitted({"x": [1.0, 2.0, 3.0, 3.0]}, [0.5, 7.0, 2.5, 3.0], algorithm="cart", missing=missing)
+    return smooth(tree), rows
+
+
+_SMOOTHED = _smoothed_classes, _smoothed_costs, _smoothed_means
+_AWKWARD_VALUES = _hostile, _moments, _typed_levels, _own_missing_values, _any_case, _extreme_numbers, _codes
+_AWKWARD_TREES = _named_like_outputs, _one_leaf, _near_tie, _costs
+SPECIAL = {make.__name__[1:]: cache(make) for make in (*_AWKWARD_VALUES, *_AWKWARD_TREES, *_SMOOTHED)}
+
+
+@cache
+def chain(depth, missing):
+    x = [float(i) for i in range(depth + 1)]
+    tree = penjing.fit({"x": x}, ["ab"[i % 2] for i in range(depth + 1)], algorithm="cart", missing=missing)
+    assert tree.depth == depth
+    return tree, {"x": [*x[:: depth // 7], x[-2], x[-1], 0.5, None]}
+
+
+HARD = {case["id"]: case for case in read_json(DATA / "cases" / "hard-inputs.json") if "error" not in case["expect"]}
+
+
+@cache
+def hard(name):
+    case = HARD[name]
+
+    def typed(columns):
+        return {n: [float(cell) for cell in cells] if "dtypes" in case else cells for n, cells in columns.items()}
+
+    options = {"task": case["task"], "sample_weight": case.get("sample_weight"), **case.get("params", {})}
+    return penjing.fit(typed(case["X"]), case["y"], algorithm="cart", **options), typed(case["predict_on"])

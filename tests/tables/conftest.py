@@ -1,0 +1,3 @@
+from table_files import write
+
+__all__ = ["write"]

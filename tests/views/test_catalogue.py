@@ -1,0 +1,82 @@
+"""The gettext catalogue follows the source. When one of these fails, run `python tools/update_catalogue.py`."""
+
+import ast
+import gettext
+from string import Formatter
+from typing import get_args
+
+import pytest
+from babel.messages.pofile import read_po
+from helpers import ROOT
+
+from penjing.options.choices import Language
+
+PACKAGE = ROOT / "src" / "penjing"
+N_LITERALS = {"tr": 1, "trn": 2, "trc": 2}
+
+
+@pytest.fixture(scope="module")
+def source():
+    """Each message's context and template, with the files that use it. It is found without Babel's extractor."""
+    found = {}
+    for path in PACKAGE.rglob("*.py"):
+        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(call, ast.Call) and (name := getattr(call.func, "id", None)) in N_LITERALS:
+                literals = call.args[: N_LITERALS[name]]
+                assert all(isinstance(literal, ast.Constant) for literal in literals), f"{path}:{call.lineno}"
+                texts = tuple(literal.value for literal in literals)
+                key = {"tr": (None, texts[0]), "trn": (None, texts), "trc": texts}[name]
+                found.setdefault(key, set()).add(path.relative_to(PACKAGE).parts[0])
+    return found
+
+
+@pytest.fixture(scope="module", params=[lang for lang in get_args(Language) if lang != "en"])
+def folder(request):
+    return PACKAGE / "locale" / request.param / "LC_MESSAGES"
+
+
+@pytest.fixture(scope="module")
+def messages(folder):
+    with open(folder / "penjing.po", "rb") as file:
+        return [message for message in read_po(file) if message.id]
+
+
+def forms(text):
+    return [text] if isinstance(text, str) else list(text)
+
+
+def translated(messages):
+    return [message for message in messages if any(forms(message.string))]
+
+
+def test_the_catalogue_holds_exactly_the_sources_messages(source, messages):
+    assert {(message.context, message.id) for message in messages} == set(source)
+    assert not any(message.fuzzy for message in messages)
+
+
+def test_the_compiled_catalogue_has_the_same_translations(folder, messages):
+    expected = {}
+    for message in translated(messages):
+        key = forms(message.id)[0] if message.context is None else f"{message.context}\x04{message.id}"
+        if message.pluralizable:
+            expected |= {(key, form): text for form, text in enumerate(message.string)}
+        else:
+            expected[key] = message.string
+    with open(folder / "penjing.mo", "rb") as file:
+        compiled = gettext.GNUTranslations(file)._catalog
+    assert {key: text for key, text in compiled.items() if key} == expected
+
+
+def test_each_translation_has_the_placeholders_of_its_english(messages):
+    def placeholders(template):
+        return {(name, spec, conversion) for _, name, spec, conversion in Formatter().parse(template) if name}
+
+    for message in translated(messages):
+        for text in forms(message.string):
+            assert placeholders(text) == placeholders(forms(message.id)[-1]), message.id
+
+
+def test_nothing_that_an_error_could_hold_while_a_view_is_written_is_translated(source, messages):
+    # Errors have no translations yet, so a translated part would leave one in two languages.
+    called_by_views = {"errors.py", "column.py", "tasks", "tree", "analysis"}
+    assert [m.id for m in translated(messages) if source.get((m.context, m.id), set()) & called_by_views] == []
