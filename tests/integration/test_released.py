@@ -9,6 +9,8 @@ from helpers import DATA, read_json
 from public_surface import current_facts, listed_facts
 from sklearn.base import clone
 
+import penjing
+
 RELEASES = sorted(path.parent for path in (DATA / "released").glob("*/expected.json"))
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -55,3 +57,12 @@ def test_a_released_estimator_keeps_its_parameters_and_importances_and_can_be_cl
     expected, estimator = read_json(release / "expected.json")[name], unpickled(release, name)
     assert clone(estimator).get_params().items() >= expected["parameters"].items()
     np.testing.assert_allclose(estimator.feature_importances_, expected["feature_importances"], rtol=1e-12)
+
+
+@pytest.mark.parametrize("module", [b"penjing.tables.sources", b"penjing.datasets"])
+def test_a_pickled_estimator_can_hold_a_built_in_table(module):
+    # Such a pickle holds the table's path, so it is made here. Release 0.1.0 named the first of these modules.
+    validation = penjing.datasets.load("watermelon-2.0-validation")
+    written = pickle.dumps(penjing.TreeClassifier(prune="post", validation=validation), protocol=0)
+    assert b"penjing.datasets\nDataset" in written
+    assert pickle.loads(written.replace(b"penjing.datasets\n", module + b"\n")).validation == validation

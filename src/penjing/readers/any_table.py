@@ -20,6 +20,9 @@ class Dataset:
     It can be used wherever a path can, as in `pandas.read_csv(dataset)`.
     """
 
+    # A pickled estimator may hold one as its `validation`, and then names this module, which never moves.
+    __module__ = "penjing.datasets"
+
     name: str
     about: str
     credit: str
