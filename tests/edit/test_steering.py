@@ -174,3 +174,16 @@ def test_what_no_cell_could_hold_is_no_level(tree, level):
 
 def test_regrowing_the_root_by_another_algorithm_is_that_algorithms_tree(tree):
     assert str(tree.regrow(0, PENGUINS, algorithm="c45")) == str(penjing.fit(PENGUINS, algorithm="c45"))
+
+
+def test_pruning_that_removes_nothing_keeps_the_cross_validated_path():
+    tree = penjing.fit(penjing.datasets.load("penguins"), algorithm="cart", prune="cv")
+    assert tree.pruning_path()[0].cv_error is not None
+    assert tree.prune(tree.n_leaves).pruning_path() == tree.pruning_path()
+    assert tree.prune(tree.n_leaves - 1).pruning_path()[0].cv_error is None
+
+
+def test_a_tree_regrown_by_another_algorithm_has_plain_settings():
+    penguins = penjing.datasets.load("penguins")
+    settings = penjing.fit(penguins, algorithm="cart").regrow(0, penguins, algorithm="rpart").settings
+    assert (settings["cp"], type(settings["cp"])) == (0.01, float)

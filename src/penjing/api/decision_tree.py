@@ -249,7 +249,7 @@ class DecisionTree:
     def prune(self, max_leaf_nodes: int) -> "DecisionTree":
         """The subtree with at most this many leaves that has the lowest training error. Nothing is refitted."""
         pruned = max_leaves.best_leaves(self._tree, kinds.Whole(1).check("max_leaf_nodes", max_leaf_nodes))
-        return DecisionTree(without_scores(pruned))
+        return DecisionTree(without_scores(pruned)) if len(pruned) < len(self._tree) else self
 
     def collapse(self, node_id: int) -> "DecisionTree":
         """A new tree in which this node is a leaf."""

@@ -48,13 +48,14 @@ def _rescaled(options: Options, tree: Tree, node: int, max_leaves: int | None) -
     """Options for a tree that grows from a node, so that the limits and prices that they set hold for the whole."""
     recipe = resolution.resolve(options, tree.task)
     weights = tree.task.effective_weight(tree.sums)
+    root_weight, weight = float(weights[0]), float(weights[node])
     return replace(
         options,
         max_depth=None if recipe.max_depth is None else max(0, recipe.max_depth - int(tree.depths[node])),
         max_leaf_nodes=max_leaves,
-        cp=recipe.cp * tree.risks[0] / (tree.risks[node] or 1) if recipe.cp else recipe.cp,
-        ccp_alpha=options.ccp_alpha * weights[0] / (weights[node] or 1) if options.ccp_alpha else options.ccp_alpha,
-        min_weight_fraction_leaf=(options.min_weight_fraction_leaf or 0) * tree.weights[0] / tree.weights[node],
+        cp=float(recipe.cp * tree.risks[0] / (tree.risks[node] or 1)) if recipe.cp else recipe.cp,
+        ccp_alpha=options.ccp_alpha * root_weight / (weight or 1) if options.ccp_alpha else options.ccp_alpha,
+        min_weight_fraction_leaf=float((options.min_weight_fraction_leaf or 0) * tree.weights[0] / tree.weights[node]),
     )
 
 
