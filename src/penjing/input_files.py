@@ -9,9 +9,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 _DATABASE_SIGNATURE = b"DUCK"
 _SIGNATURE_OFFSET = 8
+# In a view's SQL, text such as '/', '*' or '.*' is a separator or a pattern for cells, and not a folder or a glob.
+_PUNCTUATION = re.compile(r"[/\\.~]*|\.?[*?]")
 
 
 @dataclass(frozen=True)
@@ -61,24 +64,15 @@ def input_files(name: str | os.PathLike[str]) -> InputFiles:
     return InputFiles([Path(match) for match in matches if os.path.isfile(match)], pattern)
 
 
-def files_behind_view(database: Path, name: str) -> Iterator[Path]:
-    """The files that a database's view names in its SQL, or in the SQL of the views and macros that it uses.
-
-    `name` is as in `InputFiles.database_table`. A table has no such files.
-    """
-    import duckdb
+def _files_named(connection: Any, views: set[str]) -> Iterator[Path]:
+    """The files and globs that are written out in the SQL of some views, or of the views and macros that they use."""
     import sqlglot
 
-    try:
-        with duckdb.connect(database, read_only=True) as connection:
-            unvisited = connection.sql(
-                "SELECT lower(view_name), sql FROM duckdb_views() WHERE NOT internal UNION ALL "
-                "SELECT lower(function_name), macro_definition FROM duckdb_functions() WHERE NOT internal"
-            ).fetchall()
-    except duckdb.Error:
-        return  # The reader reports why the database cannot be opened.
-    # The name may follow a schema's name, or be left out if the database has only one table or view.
-    used = {name.lower(), name.lower().partition(".")[2]} if name else {view for view, _ in unvisited}
+    unvisited = connection.sql(
+        "SELECT lower(view_name), sql FROM duckdb_views() WHERE NOT internal UNION ALL "
+        "SELECT lower(function_name), macro_definition FROM duckdb_functions() WHERE NOT internal"
+    ).fetchall()
+    used = set(views)
     while reached := [entry for entry in unvisited if entry[0] in used]:
         unvisited = [entry for entry in unvisited if entry not in reached]
         sql = "\n".join(definition or "" for _, definition in reached)
@@ -88,6 +82,32 @@ def files_behind_view(database: Path, name: str) -> Iterator[Path]:
         # DuckDB also reads `FROM loans.csv`, which it stores as `loans."csv"`.
         dotted = set(re.findall(r"\w+(?:\.\w+)+", sql.replace('"', "")))
         for text in quoted | dotted:
-            # A separator such as '/' is not a folder to search.
-            if text.strip("/\\.~"):
+            if not _PUNCTUATION.fullmatch(text):
                 yield from input_files(text).paths
+
+
+def _files_opened(connection: Any, schema: str, view: str) -> list[Path]:
+    """The files that DuckDB opens to plan a query on a view. This finds a computed name, but not all of a glob."""
+    connection.execute("CALL enable_logging('FileSystem')")
+    connection.execute("EXPLAIN FROM " + ".".join('"' + part.replace('"', '""') + '"' for part in (schema, view)))
+    opened = connection.sql("SELECT DISTINCT path FROM duckdb_logs_parsed('FileSystem')").fetchall()
+    return [Path(path) for (path,) in opened]
+
+
+def files_behind_view(database: Path, name: str) -> Iterator[Path]:
+    """The files that a database's view reads, as far as that can be told without running it.
+
+    `name` is as in `InputFiles.database_table`. A table has no such files.
+    """
+    import duckdb
+
+    try:
+        with duckdb.connect(database, read_only=True, config={"autoinstall_known_extensions": False}) as connection:
+            views = connection.sql("SELECT schema_name, view_name FROM duckdb_views() WHERE NOT internal").fetchall()
+            # The name may follow a schema's name, or be left out if the database has only one table or view.
+            named = [(schema, view) for schema, view in views if name in ("", view, f"{schema}.{view}")]
+            yield from _files_named(connection, {view.lower() for _, view in named})
+            for schema, view in named:
+                yield from _files_opened(connection, schema, view)
+    except duckdb.Error:
+        return  # The reader reports why the database or the view cannot be opened.

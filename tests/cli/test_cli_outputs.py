@@ -123,6 +123,8 @@ def test_an_output_that_replaces_no_input_is_written(folder):
         ("FROM read_parquet('parts/*/*.parquet') WHERE x < 50", "parts/deep/a.parquet"),
         ("FROM Inner_View", "u.csv"),
         ("FROM reader()", "u.csv"),
+        ("FROM read_csv('u' || '.csv')", "u.csv"),
+        ("FROM read_parquet('pa' || 'rts/deep/a.parquet')", "parts/deep/a.parquet"),
     ],
 )
 def test_a_file_behind_a_view_is_protected(query, output, folder):
@@ -132,6 +134,16 @@ def test_a_file_behind_a_view_is_protected(query, output, folder):
     assert_refused(folder, "predict", "m.json", "bank.duckdb:old.v", *DUCKDB, "-o", output)
     # The table reads none of those files.
     assert run("predict", "m.json", "bank.duckdb:t", *DUCKDB, "-o", "u.csv").returncode == 0
+
+
+@pytest.mark.parametrize("text", ["*", ".*", "?", "/"])
+def test_punctuation_in_a_view_is_not_taken_for_files(text, folder):
+    with duckdb.connect("bank.duckdb") as connection:
+        connection.execute(f"CREATE VIEW v AS SELECT x, replace(y, '{text}', '') AS y FROM t")
+    for output in ("u.csv", ".hidden", "v"):
+        (folder / output).touch()
+        assert run("predict", "m.json", "bank.duckdb:v", *DUCKDB, "-o", output).returncode == 0
+        assert (folder / output).read_text().startswith("x,y,prediction")
 
 
 @pytest.mark.parametrize("output", ["bank.duckdb", "bank.duckdb:t", "bank.duckdb:scored"])
@@ -144,6 +156,10 @@ def test_a_database_is_never_an_output(output, folder):
 @pytest.mark.parametrize("data", ["bank.duckdb", "bank.duckdb:t"])
 def test_a_database_without_the_engine_names_the_flag(data, folder):
     assert "--engine duckdb" in run("fit", data, "-t", "y").stderr
+
+
+def test_a_command_with_no_engine_gives_another_way_to_read_a_database(folder):
+    assert "copy the table to Parquet" in run("rules", "m.json", "bank.duckdb:t").stderr
 
 
 def test_a_file_behind_standard_input_is_protected(folder):

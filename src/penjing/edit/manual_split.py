@@ -146,7 +146,12 @@ def _given_split(batch: MemoryBatch, position: int, threshold: Any, groups: Any)
             tr("That split on {name} sends all the node's rows one way. Choose one that parts them.", name=name)
         )
     if recipe.missing == "surrogate" and len(branching.known) > 2:
-        raise Error(tr("This tree has surrogates, which need two-way splits. Give two {option.groups}, or one."))
+        raise Error(
+            tr(
+                "This tree has surrogates, which need two-way splits. "
+                "Give two {option.groups} that hold every level between them, or one."
+            )
+        )
     return _with_missing_learned(batch, split) if recipe.missing == "learned" and branching.unplaced else split
 
 

@@ -52,7 +52,13 @@ class TableFile:
         self.source, self.path = os.fspath(path), Path(os.path.expanduser(path))
         self.encoding = options.encoding
         if database_named(path):
-            raise Error(tr("{path} is a DuckDB database, which only {option.engine:duckdb} reads.", path=self.source))
+            raise Error(
+                tr(
+                    "{path} is a DuckDB database. To fit or score on it, set {option.engine:duckdb}. Where there is no "
+                    "such option, copy the table to Parquet, or in Python pass a DuckDB relation.",
+                    path=self.source,
+                )
+            )
         try:
             if self.source == "-":
                 self.source = tr("standard input")
