@@ -88,8 +88,10 @@ def _files_named(connection: Any, views: set[str]) -> Iterator[Path]:
 
 def _files_opened(connection: Any, schema: str, view: str) -> list[Path]:
     """The files that DuckDB opens to plan a query on a view. This finds a computed name, but not all of a glob."""
+    from sqlglot import exp
+
     connection.execute("CALL enable_logging('FileSystem')")
-    connection.execute("EXPLAIN FROM " + ".".join('"' + part.replace('"', '""') + '"' for part in (schema, view)))
+    connection.execute(f"EXPLAIN FROM {exp.table_(view, db=schema, quoted=True).sql('duckdb')}")
     opened = connection.sql("SELECT DISTINCT path FROM duckdb_logs_parsed('FileSystem')").fetchall()
     return [Path(path) for (path,) in opened]
 
