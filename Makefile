@@ -59,7 +59,8 @@ lint: setup
 bench: setup
 	$(PIP_INSTALL) --requirement benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ARGS)
-	$(if $(ARGS),,$(BIN)/python -m benchmarks.accuracy && $(BIN)/python -m benchmarks.engines)
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.engines)
+	$(if $(TABLES),$(BIN)/python -m benchmarks.accuracy $(TABLES))
 
 messages: $(VENV)/test.done $(VENV)/kernels.done
 	$(BIN)/python tools/update_catalogue.py

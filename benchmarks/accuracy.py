@@ -1,109 +1,173 @@
-"""Score `auto` on the reference tables and folds, time it, and rewrite the figures in docs/auto.md.
+"""Score `auto` on the public tables in a folder, time it, and rewrite the figures in docs/accuracy.md."""
 
-With the names of tables, only those are scored, and the figures are only printed.
-"""
-
-import json
-import sys
+import argparse
 import warnings
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
+from sklearn import metrics
 
 import penjing
 from benchmarks import learners, problems
+from benchmarks.public_tables import CLASS_TABLES, NUMBER_TABLES, RATE_TABLES, SKEWED_TABLES, TableSet
 from benchmarks.timing import median_seconds
 
-ROOT = Path(__file__).parents[1]
-REFERENCE = ROOT.parent / "shared" / "reference"
-PAGE, MARKER = ROOT / "docs" / "auto.md", "<!-- make bench -->"
-# By task: each size of ours (None is the default), the peers that stand beside it, and the target.
-SIZES = {
-    "classification": {
-        None: ({"sklearn_ccp": "scikit-learn, tuned", "c50": "C5.0"}, "0.885, median leaves at most 13"),
-        8: ({"sklearn_leaves8": "scikit-learn, 8"}, "0.860"),
-        16: ({"sklearn_leaves16": "scikit-learn, 16"}, "0.877"),
-    },
-    "regression": {None: ({"sklearn_ccp": "scikit-learn, tuned"}, "0.765, mean leaves under 126")},
-}
+PAGE, MARKER = Path(__file__).parents[1] / "docs" / "accuracy.md", "<!-- make bench -->"
+# Scores a tree on some rows. The keys are those that peers.json uses.
+Scorer = Callable[[penjing.DecisionTree, pd.DataFrame, pd.Series], dict[str, float]]
 
 
-def _read(name: str) -> Any:
-    return json.loads((REFERENCE / name).read_text(encoding="utf-8"))
+def _rate_scores(tree: penjing.DecisionTree, features: pd.DataFrame, target: pd.Series) -> dict[str, float]:
+    happened, rate = (target == tree.event).to_numpy(), tree.predict_proba(features)[:, tree.classes.index(tree.event)]
+    skill = 1 - metrics.brier_score_loss(happened, rate) / happened.var()
+    return {"auc": metrics.roc_auc_score(happened, rate), "brier_skill": skill}
 
 
-def _trial(name: str, leaves: int | None) -> tuple[float, float, float]:
-    """The mean score, leaves and seconds over a table's ten folds, on one thread."""
-    entry, fold_of = _read("datasets.json")[name], np.array(_read("folds.json")[name])
-    folds = [(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(10)]
-    declared = {key: entry[key] for key in ("features", "classes", "task")} | {"levels": entry["categorical"]}
-    with warnings.catch_warnings(action="ignore"):
-        trial = penjing.cross_validate(
-            REFERENCE / entry["file"], entry["target"], cv=folds, max_leaf_nodes=leaves, n_jobs=1, **declared
-        )
-    return trial.score or 0, trial.leaves, trial.seconds
+def _accuracy(tree: penjing.DecisionTree, features: pd.DataFrame, target: pd.Series) -> dict[str, float]:
+    return {"score": metrics.accuracy_score(target, tree.predict(features))}
 
 
-def _table(task: str, names: list[str], pool: ProcessPoolExecutor) -> list[str]:
-    peers, columns, targets = _read("peers.json")["tables"], {}, []
-    for leaves, (others, target) in SIZES[task].items():
-        ours = list(pool.map(partial(_trial, leaves=leaves), names))
-        columns[f"**auto, {leaves}**" if leaves else "**auto**"] = np.array(ours)
-        for peer, title in others.items():
-            columns[title] = np.array([(peers[name][peer]["score"], peers[name][peer]["leaves"]) for name in names])
-        targets += [target, *[""] * len(others)]
-    rows = [["Accuracy / leaves" if task == "classification" else "R² / leaves", *columns, "Seconds"]]
-    rows.append(["---"] * len(rows[0]))
-    for i, name in enumerate(names):
-        cells = (f"{figures[i, 0]:.3f} / {figures[i, 1]:.0f}" for figures in columns.values())
-        rows.append([name, *cells, f"{columns['**auto**'][i, 2]:.1f}"])
-    rows.append(["**Mean**", *(f"**{f[:, 0].mean():.4f}** / {f[:, 1].mean():.0f}" for f in columns.values()), ""])
-    rows.append(["Median leaves", *(f"{np.median(figures[:, 1]):.1f}" for figures in columns.values()), ""])
-    rows.append(["Target", *targets, ""])
-    return [f"| {' | '.join(row)} |" for row in rows]
+def _r2(tree: penjing.DecisionTree, features: pd.DataFrame, target: pd.Series) -> dict[str, float]:
+    return {"score": metrics.r2_score(target, tree.predict(features))}
 
 
-def _times() -> list[str]:
-    lines = [
-        "| Default fit, one thread | Seconds | scikit-learn's one unpruned tree | Target |",
-        "| --- | --- | --- | --- |",
+@dataclass(frozen=True)
+class Contest:
+    """One table of results. A column is the options of `auto`, or the key of another tool in peers.json."""
+
+    title: str
+    tables: TableSet
+    scorer: Scorer
+    columns: dict[str, dict[str, Any] | str]
+
+
+def _contests(folder: Path) -> list[Contest]:
+    classes = TableSet(folder, folder, CLASS_TABLES, n_folds=10)
+    rate_columns: dict[str, dict[str, Any] | str] = {
+        "**auto**": {},
+        "scikit-learn, tuned": "sklearn_tuned",
+        "ctree": "ctree",
+        "**auto, 12**": {"max_leaf_nodes": 12, "min_weight_fraction_leaf": 0.03},
+        "scikit-learn, 12": "sklearn_12",
+    }
+    class_columns: dict[str, dict[str, Any] | str] = {
+        "**auto**": {},
+        "scikit-learn, tuned": "sklearn_ccp",
+        "C5.0": "c50",
+        "**auto, 8**": {"max_leaf_nodes": 8},
+        "scikit-learn, 8": "sklearn_leaves8",
+    }
+    numbers = replace(classes, targets=NUMBER_TABLES, has_classes=False)
+    rates = TableSet(folder, folder / "rates", RATE_TABLES, n_folds=5)
+    return [
+        Contest("AUC / Brier skill / leaves", rates, _rate_scores, rate_columns),
+        Contest("Accuracy / leaves", classes, _accuracy, class_columns),
+        Contest("R² / leaves", numbers, _r2, {"**auto**": {}, "scikit-learn, tuned": "sklearn_ccp"}),
     ]
+
+
+def _fit(tables: TableSet, features: pd.DataFrame, target: pd.Series, **options: Any) -> penjing.DecisionTree:
+    with warnings.catch_warnings(action="ignore"):
+        task = "classification" if tables.has_classes else "regression"
+        return penjing.fit(features, target, task=task, n_jobs=1, **options)
+
+
+def _trial(contest: Contest, options: dict[str, Any], name: str) -> dict[str, float]:
+    """The mean scores and leaves over a table's folds."""
+    features, target = contest.tables.read(name)
+    by_fold = []
+    for test in contest.tables.test_folds(name, target):
+        tree = _fit(contest.tables, features[~test], target[~test], **options)
+        by_fold.append(contest.scorer(tree, features[test], target[test]) | {"leaves": tree.n_leaves})
+    return pd.DataFrame(by_fold).mean().to_dict()
+
+
+def _markdown(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def _cell(figures: pd.Series, digits: int = 3) -> str:
+    return " / ".join([*(f"{score:.{digits}f}" for score in figures.drop("leaves")), f"{figures['leaves']:.0f}"])
+
+
+def _results(contest: Contest, names: list[str], pool: ProcessPoolExecutor) -> str:
+    columns: dict[str, pd.DataFrame] = {}
+    for title, source in contest.columns.items():
+        if not isinstance(source, str):
+            columns[title] = pd.DataFrame(pool.map(partial(_trial, contest, source), names), names)
+        elif all(peer := [contest.tables.peers(name).get(source) for name in names]):
+            columns[title] = pd.DataFrame(peer, names, columns=columns["**auto**"].columns)
+    rows = [[name, *(_cell(figures.loc[name]) for figures in columns.values())] for name in names]
+    rows.append(["**Mean**", *(f"**{_cell(figures.mean(), digits=4)}**" for figures in columns.values())])
+    rows.append(["Median leaves", *(f"{figures['leaves'].median():.1f}" for figures in columns.values())])
+    return _markdown([contest.title, *columns], rows)
+
+
+def _sizes(tables: TableSet, names: list[str]) -> str:
+    """How many leaves a skewed regression gets, and how small the smallest is."""
+    rows = []
+    for name in names:
+        features, target = tables.read(name)
+        for share in (1, 0.7):
+            some = features.sample(frac=share, random_state=0)
+            tree = _fit(tables, some, target[some.index])
+            smallest = min(rule.rows for rule in tree.rules())
+            rows.append([f"{name}, {share:.0%} of the rows", str(tree.n_leaves), f"{smallest:.0f}"])
+    return _markdown(["Regression", "Leaves", "Rows in the smallest"], rows)
+
+
+def _times() -> str:
     tables = {
         "2 classes": problems.classes,
         "10 classes": partial(problems.classes, 10),
         "regression": problems.friedman,
     }
+    rows = []
     for n_rows in (5_000, 100_000):
         for name, make in tables.items():
             problem = make(rows=n_rows)
             ours = median_seconds(partial(penjing.fit, problem.X, problem.y, n_jobs=1))[0]
             theirs = learners.scikit_learn(problem).seconds
-            most, target = (2, "2 s") if n_rows == 5_000 else (theirs, "no longer than scikit-learn")
-            verdict = target + " (missed)" * (ours > most)
-            lines.append(f"| {n_rows:,} x 20, {name} | {ours:.2f} | {theirs:.2f} | {verdict} |")
-    return lines
+            rows.append([f"{n_rows:,} x 20, {name}", f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.2f}"])
+    return _markdown(["Default fit, one thread", "Seconds", "scikit-learn's one unpruned tree", "Ratio"], rows)
 
 
-def main(names: list[str]) -> None:
-    """Print each table as it comes."""
-    if not REFERENCE.is_dir():
-        print(f"Accuracy is not scored: it needs the reference tables in {REFERENCE}.")
-        return
-    parts = []
+def _parts(folder: Path, chosen: set[str]) -> Iterator[str]:
     with ProcessPoolExecutor() as pool:
-        for task, summary in _read("peers.json")["summary"].items():
-            if chosen := [name for name in summary["tables"] if name in names or not names]:
-                parts.append("\n".join(_table(task, chosen, pool)))
-                print(parts[-1], end="\n\n", flush=True)
-    if not names:
-        parts.append("\n".join(_times()))
+        for contest in _contests(folder):
+            if names := [name for name in contest.tables.targets if name in chosen]:
+                yield _results(contest, names, pool)
+    if names := [name for name in SKEWED_TABLES if name in chosen]:
+        yield _sizes(TableSet(folder, folder, SKEWED_TABLES, n_folds=0, has_classes=False), names)
+
+
+def main() -> None:
+    """Print each table of results as it comes. The page is rewritten only if every table was scored."""
+    targets = CLASS_TABLES | NUMBER_TABLES | RATE_TABLES | SKEWED_TABLES
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
+    parser.add_argument("folder", type=Path, help="The folder that holds each table as NAME.csv, at any depth.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="Score only these tables, and only print.")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.names if name not in targets]:
+        parser.error(f"No table is named {unknown[0]}. Choose from {', '.join(targets)}.")
+    chosen, every = set(arguments.names or targets), TableSet(arguments.folder, arguments.folder, targets, n_folds=0)
+    if absent := sorted(name for name in chosen if every.path(name) is None):
+        parser.error(f"{arguments.folder} has no CSV file for {', '.join(absent)}. Add them, or name the others.")
+    parts = []
+    for part in _parts(arguments.folder, chosen):
+        parts.append(part)
+        print(part, end="\n\n", flush=True)
+    if not arguments.names:
+        parts.append(_times())
         print(parts[-1])
         before, _, after = PAGE.read_text(encoding="utf-8").split(MARKER)
         PAGE.write_text(MARKER.join([before, "\n" + "\n\n".join(parts) + "\n", after]), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

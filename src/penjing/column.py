@@ -36,6 +36,9 @@ class Column:
     A category's value is its level's position; a date's is days since 1970; a datetime's is microseconds since 1970,
     in UTC if it had a zone; a time's is microseconds since midnight. `spelling` is the decimal mark or date order
     that its text had in training, which is used for a later batch that is too small to tell from.
+
+    `row_number` says that in training it numbered the rows. `zero_one` says that it held only 0 and 1, and that its
+    splits are to be read as such.
     """
 
     name: str
@@ -43,6 +46,13 @@ class Column:
     levels: tuple[Label, ...] = ()
     ordered: bool = False
     spelling: str | None = None
+    row_number: bool = False
+    zero_one: bool = False
+
+    @property
+    def day(self) -> int:
+        """The length of a day in a column of dates or times, as it is encoded. It is 0 in any other column."""
+        return {"date": 1, "datetime": DAY, "time": DAY}.get(self.kind, 0)
 
     def decode(self, value: float) -> Label:
         """What an encoded value stands for."""

@@ -52,6 +52,16 @@ def as_argument(option: Option) -> str:
 _spelling: ContextVar[Callable[[Option], str]] = ContextVar("spelling", default=as_argument)
 
 
+@contextmanager
+def spelling(spell: Callable[[Option], str]) -> Iterator[None]:
+    """Spell the options in the messages that are made inside the block with this function."""
+    token = _spelling.set(spell)
+    try:
+        yield
+    finally:
+        _spelling.reset(token)
+
+
 class _AnyOption:
     """What `option` stands for in a template: each of its attributes is the option of that name."""
 
@@ -76,11 +86,8 @@ class Message(str):
         parts = {
             name: part.respelled(spell) if isinstance(part, Message) else part for name, part in self.parts.items()
         }
-        token = _spelling.set(spell)
-        try:
+        with spelling(spell):
             return str(Message(self.template, parts))
-        finally:
-            _spelling.reset(token)
 
     @property
     def options(self) -> list[str]:

@@ -9,7 +9,7 @@ from helpers import DATA, nodes_of, read_columns, read_json, reference_table
 from random_tables import random_problem
 
 import penjing
-from penjing.auto.shrinkage import shrunk
+from penjing.auto.task_tuning import tuning_for
 
 RECIPES = ["id3", "c45", "cart", "j48", "rpart", "auto"]
 MISSING = ["learned", "surrogate", "fractional"]
@@ -190,7 +190,7 @@ def _costs(missing):
 
 
 def smooth(tree):
-    return penjing.DecisionTree(shrunk(tree._tree, 1))
+    return penjing.DecisionTree(tuning_for(tree._tree.task).shrunk(tree._tree, 1))
 
 
 # Class b is slightly ahead where x = 2, and shrinkage turns the prediction there to a.

@@ -6,8 +6,9 @@ from penjing import progress
 from penjing.arrays import Floats, Mask
 from penjing.errors import Error
 from penjing.messages import tr
-from penjing.score.metrics import main_score
+from penjing.score.metrics import needs_probabilities, score_of
 from penjing.tables.examples import Examples
+from penjing.tasks.base import LOSS_METRICS
 from penjing.tree import routing
 from penjing.tree.tree import Tree
 
@@ -19,11 +20,20 @@ def gain_importances(tree: Tree) -> Floats:
     return by_column / (by_column.sum() or 1)
 
 
-def permutation_importances(tree: Tree, examples: Examples, n_repeats: int, random_state: int) -> Floats:
-    """How far the main metric falls when a column is shuffled, as an array of shape (n_columns, n_repeats)."""
+def table_score(tree: Tree, metric: str, examples: Examples, values: Floats) -> float | None:
+    """A tree's score on some rows that have these values. A loss is negated, so that higher is always better."""
+    answers = routing.answers(tree, values, probabilities=needs_probabilities([metric]))
+    score = score_of(tree, metric, examples, answers)
+    return -score if score is not None and metric in LOSS_METRICS else score
+
+
+def permutation_importances(tree: Tree, examples: Examples, metric: str, n_repeats: int, random_state: int) -> Floats:
+    """How much worse a metric gets when a column is shuffled, as an array of shape (n_columns, n_repeats)."""
     values = examples.values.copy()  # The original may be the user's own array.
     decreases = np.zeros((len(tree.schema.columns), n_repeats))
-    unshuffled = main_score(tree.task, examples, routing.predictions(tree, values))
+    unshuffled = table_score(tree, metric, examples, values)
+    if unshuffled is None and metric == "auc":
+        raise Error(tr("The AUC needs rows both with and without the event. Give a table that has both."))
     if unshuffled is None:
         raise Error(
             tr("The target has one value in this table, so there is no R² to lose. Give rows whose targets differ.")
@@ -33,8 +43,7 @@ def permutation_importances(tree: Tree, examples: Examples, n_repeats: int, rand
         rng = np.random.default_rng([random_state, column])
         for repeat in range(n_repeats):
             values[:, column] = rng.permutation(examples.values[:, column])
-            shuffled = main_score(tree.task, examples, routing.predictions(tree, values))
-            decreases[column, repeat] = unshuffled - (shuffled or 0)
+            decreases[column, repeat] = unshuffled - (table_score(tree, metric, examples, values) or 0)
         values[:, column] = examples.values[:, column]
     return decreases
 

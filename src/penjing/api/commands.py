@@ -7,6 +7,7 @@ from penjing.analysis.single_row import read_row
 from penjing.api.decision_tree import DecisionTree
 from penjing.tree import saving
 from penjing.views.explanation import Explanation
+from penjing.views.one_leaf import one_leaf_lines
 
 
 def tree_facts(tree: DecisionTree) -> dict[str, Any]:
@@ -15,11 +16,13 @@ def tree_facts(tree: DecisionTree) -> dict[str, Any]:
         "target": tree.target,
         "task": tree.task,
         "classes": tree.classes,
+        "event": tree.event,
         "columns": {column.name: column.kind for column in tree._tree.schema.columns},
         "settings": tree.settings,
         "leaves": tree.n_leaves,
         "depth": tree.depth,
         "validation_score_used_for_pruning": tree._tree.info.validation_score,
+        "why_one_leaf": " ".join(one_leaf_lines(tree._tree)) or None,
     }
 
 

@@ -23,7 +23,9 @@ def _options_by_algorithm(options: Options, algorithms: Iterable[Any]) -> dict[s
     """Each algorithm's options, without those that only the others use. An option that none uses is an error."""
     # Inside each fold, prune='cv' can reuse `cv` only if it is a number of folds.
     inner_cv = options.cv if isinstance(options.cv, int) and options.validation is None else None
-    by_algorithm = {name: replace(options, algorithm=name, cv=inner_cv) for name in algorithms}
+    # The AUC only reports, so each algorithm keeps its own loss.
+    scoring = None if options.scoring == "auc" else options.scoring
+    by_algorithm = {name: replace(options, algorithm=name, cv=inner_cv, scoring=scoring) for name in algorithms}
     unused = {name: set(resolution.unused(own)) for name, own in by_algorithm.items()}
     unused_by_all = set.intersection(*unused.values()) - {"cv"}
     by_algorithm = {name: own.without(unused[name] - unused_by_all) for name, own in by_algorithm.items()}
@@ -40,13 +42,15 @@ def _compare(table: Any, target: Any, options: Options, algorithms: Sequence[str
             dispatch.check(by_algorithm[name])
         by_algorithm = {name: own for name, own in by_algorithm.items() if not dispatch.refusal(own)}
 
-    with open_training_input(table, target, options) as rows:
+    # The table is read once. `auto` makes do with a named algorithm's bins, because that one must keep its tree.
+    reader = next((name for name in by_algorithm if name != "auto"), "auto")
+    with open_training_input(table, target, replace(options, algorithm=reader)) as rows:
         names = list(by_algorithm)
         if algorithms is None:
             names = [name for name in names if rows.training.schema.task.name in RECIPES[name].tasks]
         folds = rows.training.folds(DEFAULT_FOLDS if options.cv is None else options.cv, options.random_state)
         trials = {
-            name: run_trial(rows.training, by_algorithm[name], rows.validation, folds)
+            name: run_trial(rows.training, by_algorithm[name], rows.validation, folds, options.scoring)
             for name in progress.each(names, tr("recipe"))
         }
     return Comparison({name: CrossValidation(**vars(trial)) for name, trial in trials.items()})
@@ -57,7 +61,8 @@ def cross_validate(table: Any, target: Any = None, **options: Unpack[FitKeywords
     """Fit as `fit` does on each fold, pruning included, and score on the rows that the fold left out.
 
     `cv` gives the folds: 10 by default, and stratified for classification. The result prints as a table, and has
-    `score`, `spread`, `baseline`, `fold_scores`, `leaves` and `seconds`.
+    `score`, `spread`, `baseline`, `fold_scores`, `leaves` and `seconds`. The score is the accuracy or R², unless
+    `scoring` names another. For two classes the result also has `accuracy`, `auc` and `log_loss`.
     """
     checked = Options.checked(options)
     return _compare(table, target, checked, [checked.algorithm])[checked.algorithm]

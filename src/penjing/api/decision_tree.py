@@ -22,7 +22,7 @@ from penjing.errors import Error
 from penjing.export import formats
 from penjing.messages import Option, tr
 from penjing.options import EngineOptions, ReadingOptions, definitions, kinds
-from penjing.options.choices import Direction, TaskName
+from penjing.options.choices import Direction, Scoring, TaskName
 from penjing.options.keywords import EngineKeywords, ExportKeywords, ReadingKeywords, RegrowKeywords
 from penjing.prune import cost_complexity, max_leaves
 from penjing.score.metrics import score_tree
@@ -82,6 +82,12 @@ class DecisionTree:
     def classes(self) -> list[Label] | None:
         """The classes, in the order of `predict_proba`'s columns. It is None for regression."""
         return list(self._tree.task.classes) or None
+
+    @property
+    def event(self) -> Label | None:
+        """The class whose rate matters: the one that the option `event` named, or else the rarer of two."""
+        task = self._tree.task
+        return None if task.event is None else task.classes[task.event]
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -232,23 +238,38 @@ class DecisionTree:
         *,
         n_repeats: int = 5,
         random_state: Any = 0,
+        scoring: Scoring | None = None,
         sample_weight: Any = None,
         **reading: Unpack[ReadingKeywords],
     ) -> Importances:
-        """Each column's share of the total impurity decrease. With a table, its permutation importance."""
+        """Each column's share of the total impurity decrease. With a table, its permutation importance.
+
+        That is how much worse the tree scores with the column shuffled, by `scoring` or else by the tree's own.
+        """
         examples = _optional_examples(self._encoder(reading), table, target, sample_weight)
-        return importances_of(self._tree, examples, n_repeats, random_state)
+        return importances_of(self._tree, examples, n_repeats, random_state, _checked_scoring(scoring))
 
     # Pruning and editing.
 
-    def pruning_path(self) -> PruningPath:
-        """The trees that cost-complexity pruning passes through. After `prune='cv'`, those that it chose from."""
-        tree = self._tree
-        return PruningPath(tree.info.path or cost_complexity.path_of(tree, cost_complexity.complexities(tree)))
+    def _scored_by(self, scoring: Scoring | None) -> Tree:
+        return self._tree.with_task(self._tree.task.scored_by(_checked_scoring(scoring)))
 
-    def prune(self, max_leaf_nodes: int) -> "DecisionTree":
-        """The subtree with at most this many leaves that has the lowest training error. Nothing is refitted."""
-        pruned = max_leaves.best_leaves(self._tree, kinds.Whole(1).check("max_leaf_nodes", max_leaf_nodes))
+    def pruning_path(self, *, scoring: Scoring | None = None) -> PruningPath:
+        """The trees that cost-complexity pruning passes through. After `prune='cv'`, those that it chose from.
+
+        A `scoring` other than the tree's own gives a new path, from this tree's training rows alone.
+        """
+        tree = self._scored_by(scoring)
+        chosen_from = tree.info.path if tree is self._tree else ()
+        return PruningPath(chosen_from or cost_complexity.path_of(tree, cost_complexity.complexities(tree)), tree.task)
+
+    def prune(self, max_leaf_nodes: int, *, scoring: Scoring | None = None) -> "DecisionTree":
+        """The subtree with at most this many leaves that has the lowest training loss. Nothing is refitted.
+
+        The loss is that of `scoring`, or else of the tree's own.
+        """
+        max_leaf_nodes = kinds.Whole(1).check("max_leaf_nodes", max_leaf_nodes)
+        pruned = max_leaves.best_leaves(self._scored_by(scoring), max_leaf_nodes).with_task(self._tree.task)
         return DecisionTree(without_scores(pruned)) if len(pruned) < len(self._tree) else self
 
     def collapse(self, node_id: int) -> "DecisionTree":
@@ -425,6 +446,10 @@ class DecisionTree:
         from penjing.decision_tree import _unpickle
 
         return _unpickle, ("".join(saving.lines(self._tree)),)
+
+
+def _checked_scoring(scoring: Any) -> str | None:
+    return None if scoring is None else kinds.Choice.of(Scoring).check("scoring", scoring)
 
 
 def _optional_examples(encoder: Encoder, table: Any, target: Any, sample_weight: Any) -> Examples | None:

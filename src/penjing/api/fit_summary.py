@@ -1,6 +1,6 @@
 """What the `fit` command prints: how the table was read, the top of the tree, and its scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, get_args
 
@@ -9,7 +9,10 @@ from penjing.api.scored_fit import ScoredFit
 from penjing.column import Column, ColumnKind
 from penjing.messages import tr, trn
 from penjing.options.choices import DateOrder
-from penjing.views.format import score_text, shown
+from penjing.score.metrics import baseline_answers
+from penjing.views.format import percent, score_text, shown
+from penjing.views.metric_text import metric_name
+from penjing.views.scores import too_few_rows_text
 from penjing.views.task_text import task_text
 from penjing.views.tree_text import tree_as_text
 
@@ -19,12 +22,15 @@ MAX_COLUMN_NAMES = 12
 
 def summary_dict(fit: ScoredFit) -> dict[str, Any]:
     """The summary as plain values, for `--json`."""
+    metric = fit.tree._tree.task.metric
     return {
         "rows": fit.n_rows,
         **tree_facts(fit.tree),
-        "metric": fit.tree._tree.task.metric,
-        "training_score": fit.training_score,
-        "training_baseline": fit.training_baseline,
+        "metric": metric,
+        "training_score": fit.training_scores[metric],
+        "training_baseline": fit.training_baselines[metric],
+        "training_auc": fit.training_scores.get("auc"),
+        "training_log_loss": fit.training_scores.get("log_loss"),
         "unseen": None if fit.held_out is None else asdict(fit.held_out),
     }
 
@@ -84,31 +90,49 @@ def _column_lines(fit: ScoredFit) -> Iterator[str]:
             len(fit.tree.classes),
             **parts,
         )
+    if task.event is not None:
+        rate = baseline_answers(fit.tree._tree, 1).outputs[0, task.event]
+        yield tr("event: {label} ({rate} of the rows)", label=shown(fit.tree.event), rate=percent(rate))
+
+
+def _scores_text(scores: Mapping[str, float | None], spread: float | None = None) -> str:
+    """Some metrics with their names. The spread is that of the first."""
+    texts = [f"{metric_name(metric)} {score_text(score)}" for metric, score in scores.items()]
+    if spread is not None:
+        texts[0] += f" ± {score_text(spread)}"
+    return ", ".join(texts)
+
+
+def _baselines_text(baselines: Mapping[str, float | None]) -> str:
+    return ", ".join(map(score_text, baselines.values()))
 
 
 def _score_lines(fit: ScoredFit) -> Iterator[str]:
-    text = task_text(fit.tree._tree.task)
-    names = {"metric": text.metric_name(), "guessing": text.baseline_name()}
+    guessing = task_text(fit.tree._tree.task).baseline_name()
     yield tr(
-        "Training {metric} {score} (on the rows that it was grown on; {guessing}: {baseline})",
-        score=score_text(fit.training_score),
-        baseline=score_text(fit.training_baseline),
-        **names,
+        "Training {scores} (on the rows that it was grown on; {guessing}: {baselines})",
+        scores=_scores_text(fit.training_scores),
+        guessing=guessing,
+        baselines=_baselines_text(fit.training_baselines),
     )
     if (trial := fit.held_out) is None:
         return
-    score = score_text(trial.score)
-    if trial.spread is not None:
-        score += f" ± {score_text(trial.spread)}"
-    parts = {"score": score, "baseline": score_text(trial.baseline), **names}
+    if trial.too_few_rows:
+        yield tr("There are too few rows for a held-out score. {reason}", reason=too_few_rows_text())
+        return
+    means = {metric: trial.score if metric == trial.metric else getattr(trial, metric) for metric in trial.baselines}
+    parts = {
+        "scores": _scores_text(means, trial.spread),
+        "guessing": guessing,
+        "baselines": _baselines_text(trial.baselines),
+    }
     if len(trial.fold_scores) > 1:
         yield tr(
-            "Held-out {metric} {score} (on unseen rows, by {folds}-fold cross-validation; {guessing}: {baseline})",
+            "Held-out {scores} (on unseen rows, by {folds}-fold cross-validation; {guessing}: {baselines})",
             folds=len(trial.fold_scores),
             **parts,
         )
     else:
         yield tr(
-            "Held-out {metric} {score} (on unseen rows, by a refit with a fifth held out; {guessing}: {baseline})",
-            **parts,
+            "Held-out {scores} (on unseen rows, by a refit with a fifth held out; {guessing}: {baselines})", **parts
         )

@@ -17,6 +17,7 @@ from penjing.readers.cells import plain
 from penjing.readers.column_names import default_names
 from penjing.tasks import Task, task_for
 from penjing.tree.fit_info import FitInfo
+from penjing.tree.operations import with_default_event
 from penjing.tree.schema import Schema
 from penjing.tree.splits import N_RIVALS, Splits
 from penjing.tree.tree import Tree
@@ -35,7 +36,8 @@ def from_sklearn(fitted_tree: Any, features: Sequence[str] | None = None, target
     task, sums = _NODE_STATISTICS[schema.task.name](arrays, schema.target, fitted_tree.criterion)
     split_of = np.where(is_split, is_split.cumsum() - 1, -1)
     info = FitInfo({"algorithm": "scikit-learn", "criterion": task.criterion})
-    return DecisionTree(_with_gains(Tree(schema, task, _splits(arrays, ids[is_split]), split_of, sums[ids], ids, info)))
+    tree = Tree(schema, task, _splits(arrays, ids[is_split]), split_of, sums[ids], ids, info)
+    return DecisionTree(with_default_event(_with_gains(tree)))
 
 
 def _breadth_first_ids(arrays: Any) -> Indices:

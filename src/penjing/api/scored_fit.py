@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from penjing.api.decision_tree import DecisionTree
 from penjing.api.training_input import TrainingInput, open_training_input
 from penjing.errors import Error, warn
 from penjing.messages import tr
 from penjing.options import Options, resolution
-from penjing.score.metrics import baseline_prediction, main_score
+from penjing.score.metrics import baseline_answers, needs_probabilities, score_of
 from penjing.score.trial import Trial
 from penjing.train.cross_validation import run_trial
 from penjing.train.pipeline import train
@@ -25,14 +23,14 @@ MIN_ROWS_FOR_ONE_FOLD = 20_000
 
 @dataclass(frozen=True)
 class ScoredFit:
-    """A new tree, how its table was read, and its scores. `held_out` is None if it was not asked for, or failed."""
+    """A new tree, how its table was read, and its scores by metric. `held_out` is None if not asked for, or failed."""
 
     tree: DecisionTree
     n_rows: int
     source: str
     remarks: list[str]
-    training_score: float | None
-    training_baseline: float | None
+    training_scores: dict[str, float | None]
+    training_baselines: dict[str, float | None]
     held_out: Trial | None
 
 
@@ -66,13 +64,15 @@ def fit_and_score(
             fitted.save(save_to)
         trial = _held_out_trial(rows, options) if held_out else None
         grown_on, _ = hold_out(rows.training, options)
-        examples, predictions = grown_on.predicted(tree, options.n_jobs)
+        metrics = tree.task.reported_metrics
+        examples, answers = grown_on.predicted(tree, options.n_jobs, probabilities=needs_probabilities(metrics))
+        guesses = baseline_answers(tree, len(examples))
         return ScoredFit(
             tree=fitted,
             n_rows=len(rows.training),
             source=rows.source,
             remarks=rows.remarks,
-            training_score=main_score(tree.task, examples, predictions),
-            training_baseline=main_score(tree.task, examples, np.full(len(predictions), baseline_prediction(tree))),
+            training_scores={metric: score_of(tree, metric, examples, answers) for metric in metrics},
+            training_baselines={metric: score_of(tree, metric, examples, guesses) for metric in metrics},
             held_out=trial,
         )

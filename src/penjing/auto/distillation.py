@@ -15,12 +15,16 @@ from penjing.engines.memory.memory_source import MemorySource
 from penjing.messages import tr
 from penjing.options.recipes import Recipe
 from penjing.tables.examples import Examples
+from penjing.tasks.base import PROBABILITY_METRICS
 from penjing.tree.tree import Tree
 
 REAL_SHARE = 0.1  # The real rows' share of the weight that the tree learns from.
 PARTNER_RANGE = 0.1  # How far apart two partners may be in a tree's leaf order, as a share of the rows.
 PARTNER_TREES = 10  # The most trees whose leaf orders are used.
 JITTER = 0.3  # The standard deviation of a synthetic number, as a share of the distance between the partners.
+PILOT_TREES, PILOT_SHARE = 4, 0.25  # The trees that measure the table's noise, and the rows that they are tested on.
+# The rows in a leaf of the forest if those trees explain nothing, unless that leaves room for too few leaves.
+MAX_FOREST_LEAF, MIN_FOREST_LEAVES = 6, 40
 
 
 def _partners(rows: Indices, trees: Sequence[Tree], values: Floats, random: np.random.Generator) -> Indices:
@@ -44,18 +48,32 @@ def _crossover(first: Floats, second: Floats, is_number: Mask, random: np.random
     return np.where(is_number & np.isfinite(moved), moved, values)
 
 
-def _forest_source(rows: Examples, recipe: Recipe, threads: int) -> MemorySource:
+def _forest_source(rows: Examples, recipe: Recipe, threads: int, min_leaf: int = 0) -> MemorySource:
     """A source for the forest's trees, which ignore the user's limits and costs."""
     unlimited = Recipe(
         algorithm=recipe.algorithm,
         criterion=rows.schema.task.criterion,
         categorical_splits="subset",
         missing="learned",
+        min_samples_leaf=min_leaf,
         search=replace(recipe.search, thresholds="midpoint"),
         selection=recipe.selection,
         row_weight=row_weight_of(float(rows.weights.sum()), len(rows)),
     )
     return MemorySource(rows, unlimited, rows.schema.task, threads, reusable=True)
+
+
+def _min_leaf(rows: Examples, source: MemorySource, random: np.random.Generator) -> int:
+    """The leaf size at which a forest gives good probabilities, judged by how well a few fully grown trees do.
+
+    Where the classes overlap, pure leaves give noisy probabilities. Where they do not, larger leaves blur the boundary.
+    """
+    held = random.permutation(len(rows)) < PILOT_SHARE * len(rows)
+    trees, test = grow_forest(source, ~held, PILOT_TREES, random), rows.at(held)
+    actual = np.eye(source.task.n_classes)[test.targets]
+    error = np.square(mean_outputs(trees, test.values, source.threads) - actual).sum()
+    unexplained = min(1, error / (np.square(trees[0].outputs[0] - actual).sum() or 1))
+    return int(min(MAX_FOREST_LEAF * unexplained**2, len(rows) / MIN_FOREST_LEAVES))
 
 
 class Teacher:
@@ -67,9 +85,11 @@ class Teacher:
     def __init__(self, real: Examples, parts: Sequence[Mask], recipe: Recipe, budget: Budget, threads: int) -> None:
         self.real, self.parts, self.random = real, parts, np.random.default_rng(recipe.random_state)
         self.task = real.schema.task
-        self.factors = tuning_for(self.task).stratum_factors(real)
-        weights = real.weights / self.factors[self.task.strata(real.targets)]
-        source = _forest_source(replace(real, weights=weights), recipe, threads)
+        weights = real.weights / tuning_for(self.task).stratum_factors(real)[self.task.strata(real.targets)]
+        unweighted = replace(real, weights=weights)
+        source = _forest_source(unweighted, recipe, threads)
+        if recipe.scoring in PROBABILITY_METRICS and (min_leaf := _min_leaf(unweighted, source, self.random)) > 1:
+            source = _forest_source(unweighted, recipe, threads, min_leaf)
         n_trees = -(-budget.n_trees // len(parts))
         forests = [grow_forest(source, rows, n_trees, self.random) for rows in progress.each(parts, tr("part"))]
 
@@ -94,8 +114,10 @@ class Teacher:
         if not len(values):
             return real
         rows, targets, weights = tuning_for(self.task).soft_targets(outputs, self.random)
-        weights *= self.factors[self.task.strata(targets)]
-        weights *= (1 - REAL_SHARE) * real.weights.sum() / weights.sum()
+        # A forest is biased towards the rarer classes, so each class's labels are rescaled to its real weight.
+        strata, n_strata = self.task.strata(targets), self.task.n_strata
+        real_totals = np.bincount(self.task.strata(real.targets), real.weights, n_strata)
+        weights *= (1 - REAL_SHARE) * real_totals[strata] / np.bincount(strata, weights, n_strata)[strata]
         return Examples(
             real.schema,
             np.concatenate([real.values, values[rows]]),

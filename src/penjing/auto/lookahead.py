@@ -50,7 +50,10 @@ class Lookahead:
                 branches = partition.splits.chosen["branches"]
                 child_costs = self._subtree_costs(partition, depth + 1)
                 costs[tried, rank] = np.add.reduceat(child_costs, branches.cumsum() - branches)
-        costs += np.take_along_axis(self.best_score.chance_shares(batch.nodes), ranking[:, :width], 1) * risks[:, None]
+        costs += (
+            np.take_along_axis(self.best_score.chance_shares(batch.nodes), ranking[:, :width], 1)
+            * task.chance_loss(batch.nodes.sums)[:, None]
+        )
         gains = np.take_along_axis(candidates.gain, ranking[:, :width], 1)
         shortfalls = (gains[:, :1] / 2 - gains).clip(0)
         costs += WEAK_SPLIT_PENALTY * shortfalls * task.effective_weight(batch.nodes.sums)[:, None]
@@ -67,7 +70,15 @@ class Lookahead:
         trial = replace(self.greedy, stopping=replace(stopping, max_depth=max_depth, min_risk=self.price))
         with progress.silenced():
             builder = trial.grow_below(partition, depth)
+        task, sums, parents = builder.task, builder.sums(), builder.parents()
+        risks = task.risks(sums)
+        as_leaf = risks + self.price
+        if self.best_score.has_penalties:
+            # A split on many levels pays here as it would at the node itself, or putting it off would always seem
+            # cheaper. The charge is the cost of one more leaf below it.
+            nodes, columns = builder.split_columns()
+            shares = self.best_score.chance_shares_of(columns, task.weight_and_impurity(sums[nodes])[0])
+            parents, as_leaf = np.append(parents, nodes), np.append(as_leaf, shares * task.chance_loss(sums[nodes]))
         # Pruning takes one tree, so the children hang from an extra root that is never pruned.
-        parents = np.append(-1, builder.parents() + 1)
-        as_leaf = np.append(np.inf, builder.task.risks(builder.sums()) + self.price)
+        parents, as_leaf = np.append(-1, parents + 1), np.append(np.inf, as_leaf)
         return bottom_up(parents, as_leaf, np.zeros(len(as_leaf)))[1][1 : 1 + builder.n_roots]

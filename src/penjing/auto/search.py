@@ -11,7 +11,6 @@ from penjing.auto.budget import budget_for
 from penjing.auto.distillation import Teacher
 from penjing.auto.lookahead import Lookahead
 from penjing.auto.refit import refitted
-from penjing.auto.shrinkage import shrunk
 from penjing.auto.task_tuning import tuning_for
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.engines.memory.memory_source import MemorySource
@@ -27,13 +26,17 @@ from penjing.prune.cv_pruning import HeldOutTest, prune_to_best_step, pruning_fo
 from penjing.prune.max_leaves import best_leaves
 from penjing.tables.examples import Examples
 from penjing.tasks import Task
+from penjing.tasks.base import PROBABILITY_METRICS
 from penjing.tree.fit_info import ChosenBy
-from penjing.tree.operations import with_chosen_by
+from penjing.tree.operations import noting_one_leaf, with_chosen_by
 from penjing.tree.tree import Tree
 
 # Cross-validated error has high variance on small tables, and error on the forest's labels is optimistic. Sizing blends
 # the two, and gives the forest's labels this share.
-FOREST_SHARE = 2 / 3
+FOREST_SHARE = 0.8
+# Look-ahead compares many small subtrees, and under a loss of probabilities the luckiest would win. So a leaf in them
+# must save at least this many times what a split saves by chance, which is 8 nats of log loss for two classes.
+MIN_TIMES_CHANCE = 16
 # With max_leaf_nodes, the tree grows on until a leaf saves this share of the root's risk, divided by that number.
 CP_TIMES_LEAVES = 0.01
 
@@ -42,8 +45,11 @@ class _Search:
     """One search for the best small tree on some rows."""
 
     def __init__(self, real: Examples, recipe: Recipe, task: Task, threads: int) -> None:
-        self.real, self.recipe, self.task, self.threads = MemoryData(real), recipe, task, threads
         self.budget = budget_for(real, recipe.effort)
+        if self.budget.n_trees and isinstance(recipe.cv, int):
+            real = real.repeated()
+        self.real, self.recipe, self.task, self.threads = MemoryData(real), recipe, task, threads
+        self.tuning = tuning_for(task)
         self.folds = pruning_folds(self.real, recipe)
         self.real_source = self.source = self._source(real)
         self.teacher = None
@@ -55,6 +61,10 @@ class _Search:
             self.source = self._source(self.teacher.training_set())
         root = self.source.root().children.sums
         self.price = leaf_price(root, task, recipe)
+        self.min_trial_price = 0.0
+        if task.scoring in PROBABILITY_METRICS and not self.teacher:
+            per_row = task.chance_loss(root)[0] / self.real.totals().sum()
+            self.min_trial_price = MIN_TIMES_CHANCE * float(per_row) * recipe.row_weight
         # Trees are grown to the lowest price that the final pruning could need, with no limit on their leaves.
         self.min_cp = min(OVERGROWTH * self.price / (task.risks(root)[0] or 1), 1 if recipe.cp is None else recipe.cp)
         if recipe.max_leaf_nodes is not None:
@@ -71,15 +81,12 @@ class _Search:
         """
         selector = None
         if lookahead_price is not None:
-            selector = partial(Lookahead, price=lookahead_price, widths=self.budget.widths)
+            selector = partial(Lookahead, price=max(lookahead_price, self.min_trial_price), widths=self.budget.widths)
         tree = prune_by_cp(grow(self.source, self.growing, make_selector=selector), self.min_cp)
         if not self.teacher:
             return tree
         tree = refitted(tree, self.real_source)
-        tree = replace(tree, sums=node_sums(tree, self.source))
-        if tuning_for(self.task).shrinks_distilled:
-            return shrunk(tree, self.recipe.row_weight)
-        return replace(tree, estimates=tree.outputs.copy())
+        return replace(tree, sums=node_sums(tree, self.source))
 
     def _with_leaves(self, max_leaves: int) -> Tree:
         """The best tree of at most so many leaves. Each tree found gives a better price for the next look-ahead."""
@@ -97,7 +104,17 @@ class _Search:
         """For each fold, a greedy tree that never saw its test rows, and those rows."""
         for part, (training, test) in enumerate(progress.each(self.folds, tr("fold"))):
             source = self._source(self.teacher.training_set(part)) if self.teacher else self.source.subset(training)
-            yield grow(source, self.growing), self.real.take(test)
+            yield self._shrunk(grow(source, self.growing)), self.real.take(test)
+
+    def _shrunk(self, tree: Tree) -> Tree:
+        return self.tuning.shrunk(tree, self.recipe.row_weight)
+
+    def _estimated(self, tree: Tree) -> Tree:
+        """The tree with the real rows' sums, and with estimates that draw on the forest if there is one."""
+        if not self.teacher:
+            return self._shrunk(tree)
+        counted = replace(tree, sums=node_sums(tree, self.real_source))
+        return self.tuning.shrunk_towards(counted, self.recipe.row_weight, tree.outputs, self.real.examples)
 
     def _sized(self, tree: Tree, validation: LabelledData | None) -> Tree:
         """The tree pruned by the validation rows or by folds, with the real rows' errors in its pruning path."""
@@ -105,9 +122,9 @@ class _Search:
             forest_share = FOREST_SHARE if self.teacher else 0
             pruned = prune_to_best_step(tree, self._fold_tests(), len(self.real), self.growing, None, forest_share)
         else:
-            pruned = prune_to_best_step(tree, [(tree, validation)], len(validation), self.growing)
+            pruned = prune_to_best_step(tree, [(self._shrunk(tree), validation)], len(validation), self.growing)
         cps = np.array([step.cp for step in pruned.info.path])
-        errors = summed_over_leaves(tree, complexities(tree), self.real.node_losses(tree)[0], cps) / tree.weights[0]
+        errors = summed_over_leaves(tree, complexities(tree), self._estimated(tree).risks, cps) / tree.weights[0]
         steps = zip(pruned.info.path, errors.tolist(), strict=True)
         return pruned.with_info(path=tuple(replace(step, training_error=error) for step, error in steps))
 
@@ -119,15 +136,14 @@ class _Search:
         else:
             tree = self._with_leaves(recipe.max_leaf_nodes)
         if recipe.cp is not None:
-            tree = prune_by_cp(tree, recipe.cp)
+            tree = noting_one_leaf(tree, prune_by_cp(tree, recipe.cp), "cp")
         if recipe.prune == "cv":
-            tree = self._sized(tree, validation)
+            tree = noting_one_leaf(tree, self._sized(tree, validation), "cv" if validation is None else "validation")
+        tree = self._estimated(tree)
         if self.teacher:
             tree = with_chosen_by(tree, tree.chosen_by == ChosenBy.SCORE, ChosenBy.DISTILLATION)
             selector = BestScore(tree.schema, recipe, float(self.real.totals().sum()))
             tree, _ = recounted(tree, self.real_source, selector, stale=np.ones(len(tree), bool))
-        else:
-            tree = shrunk(tree, recipe.row_weight)
         return replace(tree, ids=np.arange(len(tree)))
 
 

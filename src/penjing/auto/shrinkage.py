@@ -1,14 +1,25 @@
-"""Hierarchical shrinkage: pull each node's estimate towards its parent's, so that a few rows never give certainty."""
+"""Shrinkage: pull each node's outputs towards a prior, so that a few rows never give certainty.
+
+The estimates reconcile: over its training rows, a tree predicts as many rows of each class as they had, or their mean.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from penjing.arrays import Mask
+from penjing.arrays import Floats, Indices, Mask
+from penjing.tables.examples import Examples
+from penjing.tree import routing
 from penjing.tree.tree import Tree
 
-# This share of the prior is spread evenly over the classes, so that one which is absent above does not shrink to 0.
-UNIFORM_SHARE = 0.1
+# The forest's share of an estimate is a half at this many rows. It falls with their square, to under 1% at 1,000.
+FOREST_ROWS = 100
+MAX_FOREST_SHARE = 0.9
+# The forest moves a node's rate by at most this many standard errors, which gives its 90% Wilson interval.
+MAX_STANDARD_ERRORS = 1.645
+# At least this share of a prior is spread evenly over the classes, so that no probability is 0.
+UNIFORM_SHARE = 1e-3
+MAX_HALVINGS = 8
 
 
 def row_weight_of(total_weight: float, n_rows: int) -> float:
@@ -16,17 +27,94 @@ def row_weight_of(total_weight: float, n_rows: int) -> float:
     return min(1, total_weight / n_rows)
 
 
-def shrunk(tree: Tree, row_weight: float, keep: Mask | None = None) -> Tree:
-    """The tree with estimates, each from the node's own rows and a prior worth one row, which is its parent's estimate.
+def _own_outputs(tree: Tree) -> Floats:
+    return replace(tree, estimates=None).outputs
 
-    The prior never weighs more than half as much as the node. The nodes in `keep` keep the estimates that they have.
+
+def _forest_shares(n_rows: Floats) -> Floats:
+    return np.minimum(MAX_FOREST_SHARE, 1 / (1 + (n_rows / FOREST_ROWS) ** 2))
+
+
+def _plausible_shares(own: Floats, forest: Floats, n_rows: Floats) -> Floats:
+    """The greatest share of the forest's probabilities that keeps each of a node's rates inside its Wilson interval."""
+    spread = (MAX_STANDARD_ERRORS**2 / np.maximum(n_rows, 1))[:, None]
+    centre, half_width = own + spread / 2, np.sqrt(spread * own * (1 - own) + spread**2 / 4)
+    nearest = forest.clip((centre - half_width) / (1 + spread), (centre + half_width) / (1 + spread))
+    is_outside = np.abs(nearest - own) < np.abs(forest - own)
+    return np.divide(np.abs(nearest - own), np.abs(forest - own), out=np.ones_like(own), where=is_outside).min(axis=1)
+
+
+def _reconciled(priors: Floats, weights: Floats, totals: Floats, groups: Indices) -> Floats:
+    """Adjust some priors so that, with these weights, each group of them adds up to its `totals` per class.
+
+    A class that has too much is scaled down. What that frees goes to the others, in proportion to what they lack.
     """
-    own = replace(tree, estimates=None).outputs
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    given = np.add.reduceat(weights[:, None] * priors, starts)
+    kept = priors * np.minimum(1, totals / given)[groups]
+    lacking = (totals - given).clip(0)
+    lacking /= lacking.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+    adjusted = kept + (1 - kept.sum(axis=1, keepdims=True)).clip(0) * lacking[groups]
+    return adjusted / adjusted.sum(axis=1, keepdims=True)
+
+
+def _within_own_classes(tree: Tree, own: Floats, estimates: Floats) -> Floats:
+    """Move estimates back towards the nodes' own rates, until each answers with a class that it has rows of."""
+    for _ in range(MAX_HALVINGS):
+        against_all = own[np.arange(len(own)), tree.task.predict_from_outputs(estimates)] == 0
+        if not against_all.any():
+            break
+        estimates = np.where(against_all[:, None], (own + estimates) / 2, estimates)
+    return estimates
+
+
+def shrunk_probabilities(tree: Tree, row_weight: float, forest: Floats | None, keep: Mask | None) -> Floats:
+    """Each node's probabilities, from its own rows and a prior. The nodes in `keep` keep those that they have.
+
+    The prior is the parent's estimate, and is worth one row. With `forest`, the nodes' probabilities on rows that a
+    forest labelled, it is worth more. Children's estimates add up to their parent's, so a pruned tree reconciles too.
+    """
+    own, n_classes, weights = _own_outputs(tree), tree.task.n_classes, tree.weights
     estimates = own.copy() if keep is None else np.where(keep[:, None], tree.outputs, own)
-    prior_weight = np.minimum(row_weight, tree.weights / 2)
-    prior_share = np.divide(prior_weight, tree.weights + prior_weight, out=np.ones(len(tree)), where=tree.weights > 0)
-    for nodes in (slice(0, 1), *tree.depth_slices()):
-        prior = tree.task.flattened(estimates[tree.parents[nodes]] if nodes.start else own[:1], UNIFORM_SHARE)
-        pulled = own[nodes] + prior_share[nodes, None] * (prior - own[nodes])
+    n_rows = weights / row_weight
+    shares = one_row = 1 / (1 + np.maximum(n_rows, 2))
+    if forest is not None:
+        shares = np.maximum(one_row, np.minimum(_forest_shares(n_rows), _plausible_shares(own, forest, n_rows)))
+    if not estimates[0].all():
+        estimates[0] += UNIFORM_SHARE * one_row[0] * (1 / n_classes - estimates[0])
+    for nodes in tree.depth_slices():
+        parents, starts, groups = np.unique(tree.parents[nodes], return_index=True, return_inverse=True)
+        share, priors = shares[nodes, None], estimates[tree.parents[nodes]]
+        if forest is not None:
+            priors = forest[nodes] + one_row[nodes, None] * (priors - forest[nodes])
+        prior_weights, from_rows = weights[nodes] * shares[nodes], (1 - share) * own[nodes]
+        # The children's priors must supply whatever of the parent's estimate their own rows do not.
+        totals = weights[parents, None] * estimates[parents] - np.add.reduceat(weights[nodes, None] * from_rows, starts)
+        room = np.add.reduceat(prior_weights, starts)[:, None]
+        totals = np.maximum(totals, UNIFORM_SHARE * room / n_classes)
+        totals *= room / totals.sum(axis=1, keepdims=True)
+        pulled = from_rows + share * _reconciled(priors, prior_weights, totals, groups)
+        pulled = np.where(weights[nodes, None] > 0, _within_own_classes(tree, own[nodes], pulled), priors)
         estimates[nodes] = pulled if keep is None else np.where(keep[nodes, None], estimates[nodes], pulled)
-    return replace(tree, estimates=estimates)
+    return estimates
+
+
+def _target_ranges(tree: Tree, rows: Examples) -> tuple[Floats, Floats]:
+    """The lowest and the highest target at each node. A node with no rows has no bounds."""
+    lowest, highest = np.full((2, len(tree)), np.nan)
+    for visitors, nodes, _ in routing.visits(tree, rows.values, leaves_only=False):
+        np.fmin.at(lowest, nodes, rows.targets[visitors])
+        np.fmax.at(highest, nodes, rows.targets[visitors])
+    return lowest, highest
+
+
+def shrunk_means(tree: Tree, row_weight: float, forest: Floats, rows: Examples) -> Floats:
+    """Each node's mean, moved towards its mean on rows that a forest labelled, but not beyond its own rows' range."""
+    means, (lowest, highest) = _own_outputs(tree)[:, 0], _target_ranges(tree, rows)
+    moves = _forest_shares(tree.weights / row_weight) * (forest[:, 0] - means)
+    moves = np.fmin(np.fmax(moves, lowest - means), highest - means)
+    # The leaves' moves must cancel out, so those in the direction that has more are scaled down.
+    totals = (tree.weights * moves)[tree.is_leaf]
+    up, down = totals[totals > 0].sum(), -totals[totals < 0].sum()
+    moves *= min(up, down) / np.where(moves > 0, up or 1, down or 1)
+    return (means + moves)[:, None]

@@ -1,43 +1,64 @@
 """The settings of `auto` that depend on the task."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.arrays import Floats, Indices
+from penjing.arrays import Floats, Indices, Mask
+from penjing.auto.shrinkage import shrunk_means, shrunk_probabilities
 from penjing.tables.examples import Examples
 from penjing.tasks import Task
+from penjing.tree.tree import Tree
 
 # A synthetic row's unlikely classes are kept at random, with the weight of a cut-off. The lowest of these cut-offs
 # that gives at most CLASSES_PER_ROW classes per row on average is used.
 PROBABILITY_CUTOFFS = (0.15, 0.25, 0.35, 0.5)
 CLASSES_PER_ROW = 2
+# A leaf of one or two outliers saves much squared error, and is no rule that anyone could use. A small table needs its
+# small leaves, so the minimum grows with the table: by one row for each ROWS_PER_LEAF_ROW.
+MIN_REGRESSION_LEAF, ROWS_PER_LEAF_ROW = 5, 400
 
 
 class TaskTuning(ABC):
-    """How `auto` penalises leaves, and how it turns a forest's outputs into training rows."""
+    """How `auto` penalises leaves, turns a forest's outputs into training rows, and makes its estimates."""
 
-    leaf_penalty: float  # The `leaf_penalty` of the recipe.
+    leaf_penalty: float  # This and `low_noise` are those of the recipe.
+    low_noise: float
     column_share: float  # The share of the columns that the forest draws at each node.
     rows_per_synthetic_row: int  # About how many training rows `soft_targets` makes of each synthetic row.
-    shrinks_distilled: bool  # Whether estimates from the forest's outputs need shrinkage too.
+
+    @abstractmethod
+    def min_leaf_rows(self, n_rows: int) -> int:
+        """The default `min_samples_leaf` for a table of this size."""
 
     @abstractmethod
     def stratum_factors(self, real: Examples) -> Floats:
-        """For each stratum, the factor that is taken off its weights for the forest, and put back on the labels."""
+        """For each stratum, the factor that is taken off its weights for the forest."""
 
     @abstractmethod
     def soft_targets(self, outputs: Floats, random: np.random.Generator) -> tuple[Indices, NDArray[Any], Floats]:
         """Training rows that stand for the forest's outputs: each one's synthetic row, target and weight."""
 
+    @abstractmethod
+    def shrunk(self, tree: Tree, row_weight: float, keep: Mask | None = None) -> Tree:
+        """The tree with estimates from its own rows alone. The nodes in `keep` keep those that they have."""
+
+    @abstractmethod
+    def shrunk_towards(self, tree: Tree, row_weight: float, forest: Floats, rows: Examples) -> Tree:
+        """The tree, which was counted on `rows`, with estimates that also use the forest's outputs at each node."""
+
 
 class _ClassificationTuning(TaskTuning):
     leaf_penalty = 0.015
+    low_noise = 1
     column_share = 1 / 3
     rows_per_synthetic_row = CLASSES_PER_ROW
-    shrinks_distilled = True
+
+    def min_leaf_rows(self, n_rows: int) -> int:
+        return 0
 
     def stratum_factors(self, real: Examples) -> Floats:
         # Fully grown trees have pure leaves, so class weights would barely affect the forest.
@@ -54,19 +75,35 @@ class _ClassificationTuning(TaskTuning):
         rows, classes = np.nonzero(outputs > cutoff * random.random(outputs.shape))
         return rows, classes, outputs[rows, classes].clip(cutoff)
 
+    def shrunk(self, tree: Tree, row_weight: float, keep: Mask | None = None) -> Tree:
+        return replace(tree, estimates=shrunk_probabilities(tree, row_weight, None, keep))
+
+    def shrunk_towards(self, tree: Tree, row_weight: float, forest: Floats, rows: Examples) -> Tree:
+        return replace(tree, estimates=shrunk_probabilities(tree, row_weight, forest, None))
+
 
 class _RegressionTuning(TaskTuning):
-    # A point of R² is worth less than a point of accuracy, and takes more leaves to earn.
-    leaf_penalty = _ClassificationTuning.leaf_penalty / 4
+    leaf_penalty = 0.01
+    low_noise = 0.1  # The standard error of R² grows with the share of the variance that is left.
     column_share = 0.7
     rows_per_synthetic_row = 1
-    shrinks_distilled = False  # The forest's means are smooth already.
+
+    def min_leaf_rows(self, n_rows: int) -> int:
+        return min(MIN_REGRESSION_LEAF, n_rows // ROWS_PER_LEAF_ROW)
 
     def stratum_factors(self, real: Examples) -> Floats:
         return np.ones(1)
 
     def soft_targets(self, outputs: Floats, random: np.random.Generator) -> tuple[Indices, NDArray[Any], Floats]:
         return np.arange(len(outputs)), outputs[:, 0], np.ones(len(outputs))
+
+    def shrunk(self, tree: Tree, row_weight: float, keep: Mask | None = None) -> Tree:
+        # Pulling a mean towards its parent's would take it outside the range of a leaf whose rows all agree.
+        means = replace(tree, estimates=None)
+        return means if keep is None else replace(tree, estimates=np.where(keep[:, None], tree.outputs, means.outputs))
+
+    def shrunk_towards(self, tree: Tree, row_weight: float, forest: Floats, rows: Examples) -> Tree:
+        return replace(tree, estimates=shrunk_means(tree, row_weight, forest, rows))
 
 
 _TUNINGS = {"classification": _ClassificationTuning(), "regression": _RegressionTuning()}

@@ -10,7 +10,8 @@ import typer
 import penjing
 from penjing.cli import datasets, edit, evaluate, explain, export, fit, predict, show
 from penjing.cli.console import print_error, print_warning
-from penjing.messages import Message, tr
+from penjing.cli.flags import as_flag
+from penjing.messages import Message, spelling, tr
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (
@@ -64,7 +65,7 @@ def main() -> None:
             printed.add(str(message))
             print_warning(_message_of(message))
 
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), spelling(as_flag):
         warnings.simplefilter("always", penjing.DataWarning)
         warnings.showwarning = show_warning
         try:

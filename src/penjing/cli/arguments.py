@@ -14,6 +14,7 @@ from penjing.cli.flags import flag, negated_flag
 from penjing.errors import Error, quoted, suggestion
 from penjing.messages import tr
 from penjing.options import Definition, definitions, kinds
+from penjing.options.choices import Scoring
 
 Data = Annotated[
     str, typer.Argument(metavar="DATA", help="A table's file, a built-in table's name, or - for standard input.")
@@ -23,6 +24,14 @@ Target = Annotated[str | None, typer.Option("--target", "-t", metavar="COLUMN", 
 AsJson = Annotated[bool, typer.Option("--json", help="Write the result as JSON.")]
 WeightColumn = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="A column that says how many times each row counts.")
+]
+ScoringFlag = Annotated[
+    Any,
+    typer.Option(
+        parser=str,
+        metavar=kinds.Choice.of(Scoring).metavar,
+        help="The measure to judge by. By default, the tree's own.",
+    ),
 ]
 
 

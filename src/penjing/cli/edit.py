@@ -6,7 +6,7 @@ import typer
 
 import penjing
 from penjing.api.commands import tree_facts
-from penjing.cli.arguments import AsJson, Model, Target, WeightColumn, optional_table, takes
+from penjing.cli.arguments import AsJson, Model, ScoringFlag, Target, WeightColumn, optional_table, takes
 from penjing.cli.console import print_json, print_saved, progress_bar
 from penjing.cli.outputs import check_output
 from penjing.errors import Error
@@ -29,12 +29,14 @@ def _save_and_print(tree: penjing.DecisionTree, output: str | None, *, as_json: 
 def prune(
     model: Model,
     max_leaf_nodes: Annotated[int, typer.Option(metavar="N", help="Maximum number of leaves to keep.")],
+    scoring: ScoringFlag = None,
     output: NewModel = None,
     as_json: AsJson = False,
 ) -> None:
     """Prune a saved tree to its best few leaves, without refitting."""
     check_output(output)
-    _save_and_print(penjing.load(model).prune(max_leaf_nodes), output, as_json=as_json, details=False)
+    pruned = penjing.load(model).prune(max_leaf_nodes, scoring=scoring)
+    _save_and_print(pruned, output, as_json=as_json, details=False)
 
 
 def _node_flag(help: str) -> Any:

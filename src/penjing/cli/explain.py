@@ -10,6 +10,7 @@ from penjing.cli.arguments import (
     AsJson,
     Data,
     Model,
+    ScoringFlag,
     Target,
     WeightColumn,
     optional_table,
@@ -107,6 +108,7 @@ def importances(
     target: Target = None,
     n_repeats: Annotated[int, typer.Option(metavar="N", help="How often to shuffle each column.")] = 5,
     random_state: Annotated[int, typer.Option(metavar="N", help="The seed for the shuffles.")] = 0,
+    scoring: ScoringFlag = None,
     sample_weight: WeightColumn = None,
     format_name: FormatFlag = None,
     output: OutputFlag = None,
@@ -119,7 +121,13 @@ def importances(
     tree = penjing.load(model)
     with progress_bar():
         result = tree.importances(
-            table, target, n_repeats=n_repeats, random_state=random_state, sample_weight=sample_weight, **reading
+            table,
+            target,
+            n_repeats=n_repeats,
+            random_state=random_state,
+            scoring=scoring,
+            sample_weight=sample_weight,
+            **reading,
         )
     write(result)
 

@@ -7,8 +7,10 @@ import typer
 
 import penjing
 from penjing.api.commands import saved_nodes, tree_facts
-from penjing.cli.arguments import AsJson, Model
+from penjing.cli.arguments import AsJson, Model, ScoringFlag
 from penjing.cli.console import print_json
+from penjing.errors import Error
+from penjing.messages import tr
 
 
 def show(
@@ -18,13 +20,16 @@ def show(
         bool, typer.Option("--details", help="Add ids, every level, and where missing values go.")
     ] = False,
     path: Annotated[bool, typer.Option("--path", help="Show the pruning path in place of the tree.")] = False,
+    scoring: ScoringFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a saved tree."""
+    if scoring is not None and not path:
+        raise Error(tr("{option.scoring} has no use without {option.path}. Leave it out."))
     tree = penjing.load(model)
     if not as_json:
-        print(tree.pruning_path() if path else tree.to_text(max_depth, details=details))
+        print(tree.pruning_path(scoring=scoring) if path else tree.to_text(max_depth, details=details))
     elif path:
-        print_json([asdict(step) for step in tree.pruning_path()])
+        print_json([asdict(step) for step in tree.pruning_path(scoring=scoring)])
     else:
         print_json(tree_facts(tree) | {"nodes": saved_nodes(tree)})

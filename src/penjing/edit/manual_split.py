@@ -172,7 +172,9 @@ def split_node(session: Session, node: int, column: Any, threshold: Any = None, 
     if threshold is not None and groups is not None:
         raise Error(tr("{option.threshold} is for a number and {option.groups} is for a category. Give one of them."))
     # A person's split is free of the size limits, and keeps its branches in the order that they gave.
-    search = replace(recipe.search, min_side_share=0, mdl_correction=False, low_mean_first=False)
+    search = replace(
+        recipe.search, min_side_share=0, mdl_correction=False, low_mean_first=False, skips_row_numbers=False
+    )
     batch = session.batch_at(node, replace(recipe, min_samples_leaf=0, search=search))
     if threshold is None and groups is None:
         split = _best_split(batch, position)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from penjing.arrays import Mask
+from penjing.arrays import Floats, Mask
 from penjing.edit.session import Session, as_trained, rows_reaching, unseen_as_missing
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.errors import Error
@@ -27,6 +27,8 @@ def _options(tree: Tree, given: Mapping[str, Any]) -> Options:
     """The tree's recorded options with some others laid over them. Naming an algorithm drops the recorded ones."""
     RegrowOptions.checked(given)
     recorded = resolution.recorded_options(tree.info.settings)
+    if tree.task.n_classes:
+        recorded["scoring"] = tree.task.scoring
     replaces_folds = "max_leaf_nodes" in given and RECIPES[recorded["algorithm"]].prune == "cv"
     if "algorithm" in given:
         recorded = {}
@@ -44,16 +46,23 @@ def _options(tree: Tree, given: Mapping[str, Any]) -> Options:
     return options
 
 
+def _risks(tree: Tree, options: Options) -> Floats:
+    """Each node's risk under the scoring that these options grow by."""
+    scoring = resolution.resolve(options, tree.task).scoring or tree.task.metric
+    return tree.with_task(tree.task.scored_by(scoring)).risks
+
+
 def _rescaled(options: Options, tree: Tree, node: int, max_leaves: int | None) -> Options:
     """Options for a tree that grows from a node, so that the limits and prices that they set hold for the whole."""
     recipe = resolution.resolve(options, tree.task)
     weights = tree.task.effective_weight(tree.sums)
+    risks = _risks(tree, options)
     root_weight, weight = float(weights[0]), float(weights[node])
     return replace(
         options,
         max_depth=None if recipe.max_depth is None else max(0, recipe.max_depth - int(tree.depths[node])),
         max_leaf_nodes=max_leaves,
-        cp=float(recipe.cp * tree.risks[0] / (tree.risks[node] or 1)) if recipe.cp else recipe.cp,
+        cp=float(recipe.cp * risks[0] / (risks[node] or 1)) if recipe.cp else recipe.cp,
         ccp_alpha=options.ccp_alpha * root_weight / (weight or 1) if options.ccp_alpha else options.ccp_alpha,
         min_weight_fraction_leaf=float((options.min_weight_fraction_leaf or 0) * tree.weights[0] / tree.weights[node]),
     )
@@ -75,7 +84,7 @@ def _starting_points(tree: Tree, node: int) -> Mask:
 def _can_validate(options: Options, rows: Examples, validation: Examples | None) -> bool:
     """Whether a node has rows to judge a split by, if its pruning needs any."""
     if isinstance(options.validation, float):
-        return 0 < round(options.validation * len(rows)) < len(rows)
+        return 0 < round(options.validation * rows.n_counted) < rows.n_counted
     return validation is None or len(validation) > 0
 
 
@@ -101,12 +110,13 @@ def regrow(session: Session, node: int, given: Mapping[str, Any]) -> Session:
         max_leaves = None
         if options.max_leaf_nodes is not None:
             # The leaves that are left are shared among the remaining nodes in proportion to their risks.
-            spare, risks = max(0, options.max_leaf_nodes - int(session.tree.is_leaf.sum())), bare.tree.risks
+            spare, risks = max(0, options.max_leaf_nodes - int(session.tree.is_leaf.sum())), _risks(bare.tree, options)
             max_leaves = 1 + round(spare * risks[leaf] / (risks[leaves[turn:]].sum() or 1))
         local = _rescaled(options, bare.tree, leaf, max_leaves)
         subtree = train(MemoryData(rows), local, None if held is None else MemoryData(held))
         if "algorithm" in given and leaf == 0:
             # Nothing is left of the old tree, so the new one's settings replace its own.
+            subtree = subtree.with_task(replace(subtree.task, event=tree.task.event))
             return session.with_tree(subtree.with_info(class_factors=tree.info.class_factors)).counted()
         position, first_id = session.tree.position_of(int(bare.tree.ids[leaf])), int(session.tree.ids.max()) + 1
         # Gains are kept in the tree's own criterion.

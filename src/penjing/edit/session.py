@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from penjing.arrays import Floats, Indices, Mask
-from penjing.auto.shrinkage import row_weight_of, shrunk
+from penjing.auto.shrinkage import row_weight_of
+from penjing.auto.task_tuning import tuning_for
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.engines.memory.memory_source import MemoryBatch, MemorySource, WholeTable
 from penjing.engines.memory.node_stats import recounted, sums_differ
@@ -125,9 +126,8 @@ class Session:
 
     def rows_at(self, node: int) -> Examples:
         """The rows that reach a node, each with the share of its weight that does. There must be some."""
-        numbers, whole = self._row_numbers(self.position_with_rows(int(self.tree.ids[node]))), self.table.rows
-        rows = Examples(whole.schema, whole.values[numbers], whole.targets[numbers], whole.weights[numbers])
-        return rows_reaching(self.tree, rows, node)
+        numbers = self._row_numbers(self.position_with_rows(int(self.tree.ids[node])))
+        return rows_reaching(self.tree, self.table.rows.at(numbers), node)
 
     def _source(self, rows: Examples, recipe: Recipe) -> MemorySource:
         return MemorySource(rows, recipe, self.tree.task, self.threads, part_of=self.table.whole)
@@ -167,8 +167,8 @@ class Session:
         """A tree with these rows' sums from a node down, and with the gains, rivals and estimates that follow."""
         tree, changed = recounted(tree, self._source(rows, self.table.recipe), self.selector, node, stale)
         if tree.estimates is not None:
-            row_weight = row_weight_of(self.table.weight, len(self.table.rows))
-            tree = shrunk(tree, row_weight, keep=~changed & ~np.isnan(tree.estimates[:, 0]))
+            row_weight = row_weight_of(self.table.weight, self.table.rows.n_counted)
+            tree = tuning_for(tree.task).shrunk(tree, row_weight, keep=~changed & ~np.isnan(tree.estimates[:, 0]))
         return without_scores(tree)
 
     def counted(self) -> "Session":

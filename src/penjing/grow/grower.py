@@ -40,10 +40,10 @@ def _validation_losses(task: Task, parents: NodeStats, partition: Partition) -> 
     """Each node's loss on the validation rows that reach it, with its split and as a leaf."""
     children, branches = partition.children, partition.splits.chosen["branches"]
     assert parents.held_out is not None and children.held_out is not None
-    before = task.predict(parents.sums)
-    after = np.where(children.weight > 0, task.predict(children.sums), before.repeat(branches))
+    # A branch with no training rows gives its parent's answer.
+    after = task.answers(np.where(children.weight[:, None] > 0, children.sums, parents.sums.repeat(branches, axis=0)))
     split_loss = np.add.reduceat(task.loss(children.held_out, after), branches.cumsum() - branches)
-    return split_loss, task.loss(parents.held_out, before)
+    return split_loss, task.loss(parents.held_out, task.answers(parents.sums))
 
 
 def _total_gain(task: Task, node: NodeStats, splits: Splits) -> float:

@@ -69,7 +69,11 @@ class BestScore:
 
     def chance_shares(self, nodes: NodeStats) -> Floats:
         """Nodes by columns: about what share of a node's impurity a grouping of levels removes by chance alone."""
-        return (self._penalised / nodes.weight[:, None]).clip(max=1)
+        return self.chance_shares_of(np.arange(len(self._penalised)), nodes.weight[:, None])
+
+    def chance_shares_of(self, columns: Indices, weights: Floats) -> Floats:
+        """The same share for single splits, given each one's column and the weight of its node."""
+        return (self._penalised[columns] / weights).clip(max=1)
 
     def penalties(self, nodes: NodeStats) -> Floats:
         """Nodes by columns: that share as a gain. Columns with many levels would otherwise win splits by chance."""

@@ -4,17 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, Self, TypeAlias
 
-from numpy.typing import NDArray
-
 from penjing.arrays import Floats, Indices
 from penjing.options.recipes import Recipe
 from penjing.tables.examples import Examples
-from penjing.tasks import Task
+from penjing.tasks import Answers, Task
 from penjing.tree.schema import Schema
 from penjing.tree.splits import Splits
 from penjing.tree.tree import Tree
 
-# Picks some rows, in a form that only their engine reads: a mask in memory, or a condition in SQL.
+# Picks some rows, or a part of each row's count, in a form that only their engine reads.
 RowFilter: TypeAlias = Any
 
 # The most entries that a batch's table of candidates, or of sums, may have.
@@ -115,8 +113,15 @@ class LabelledData(Protocol):
 
     def __len__(self) -> int: ...
 
+    @property
+    def n_counted(self) -> int:
+        """The number of rows that these stand for. If the user's weights are whole numbers, it is their sum."""
+
     def totals(self) -> Floats:
         """The weight of each of the task's strata: of each class, or of all rows as one number."""
+
+    def holds_only_zero_and_one(self, column: int) -> bool:
+        """Whether a numeric column has both of those values, and no other."""
 
     def hold_out(self, share: float, seed: int) -> tuple[RowFilter, RowFilter]:
         """Draw the rows to train on and the rows to hold out."""
@@ -136,8 +141,8 @@ class LabelledData(Protocol):
     def node_losses(self, tree: Tree) -> tuple[Floats, Floats]:
         """Route the rows, and sum at each node the losses that it would have as a leaf, and their squares."""
 
-    def predicted(self, tree: Tree, n_jobs: int | None) -> tuple[Examples, NDArray[Any]]:
-        """Targets and weights with the tree's predictions: for every row, or for fewer that give the same score."""
+    def predicted(self, tree: Tree, n_jobs: int | None, *, probabilities: bool) -> tuple[Examples, Answers]:
+        """Targets and weights with the tree's answers: for every row, or for fewer that give the same scores."""
 
     def in_memory(self) -> Examples:
         """The rows themselves, for the methods that cannot work from sums."""

@@ -24,6 +24,11 @@ def _needed_weight(limit: float, recipe: Recipe) -> float:
     return limit * (1 - TOLERANCE) - recipe.slack
 
 
+def min_branch_weight(recipe: Recipe) -> float:
+    """The least weight of a branch that has any rows."""
+    return _needed_weight(recipe.min_samples_leaf, recipe)
+
+
 def min_weight_to_split(recipe: Recipe, lightest_row: float) -> float:
     """The least weight of a node that may be split. One lighter than a row never is, to keep fractional trees small."""
     return _needed_weight(max(recipe.min_samples_split, 2 * recipe.min_samples_leaf, min(1, lightest_row)), recipe)
@@ -85,7 +90,7 @@ class StoppingRules:
 def violations(tree: Tree, recipe: Recipe) -> Mask:
     """The splits that break the recipe's limits on size or gain, in a tree that has been counted on other rows."""
     weights, effective = tree.weights, tree.task.effective_weight(tree.sums)
-    light_branch = tree.sum_over_children((weights > 0) & (weights < _needed_weight(recipe.min_samples_leaf, recipe)))
+    light_branch = tree.sum_over_children((weights > 0) & (weights < min_branch_weight(recipe)))
     gains = np.divide(tree.impurity_decreases, effective, out=np.full(len(tree), np.inf), where=effective > 0)
     weak = below_min_gain(recipe, gains, tie_tolerances(tree.task, tree.impurities))
     return ~tree.is_leaf & ((light_branch > 0) | (weights < min_weight_to_split(recipe, 0)) | weak)

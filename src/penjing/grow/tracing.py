@@ -74,5 +74,5 @@ class Recorder:
         if root.held_out is not None:
             tried = [node for node in tree.preorder() if number_of[node] in self.decisions]
             decisions = [replace(self.decisions[number_of[node]], node=node) for node in tried]
-            weight, loss = task.weight_and_impurity(root.held_out)[0], task.loss(root.held_out, tree.predictions[:1])
+            weight, loss = task.weight_and_impurity(root.held_out)[0], task.loss(root.held_out, task.answers(root.sums))
             trace.prunings.append(PruningPass("pre", decisions, float(weight[0]), float(loss[0])))

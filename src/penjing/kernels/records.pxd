@@ -63,7 +63,7 @@ cdef struct ColumnSearch:
     int n_codes
     int has_missing  # This and `has_ties` are set only for a sorted column.
     int has_ties
-    int integral     # Thresholds must be whole numbers, as for dates.
+    double day       # The length of a day in a column of dates or times, whose thresholds are whole numbers. Else 0.
 
 ctypedef const Split[:, ::1] Splits2D
 ctypedef const ColumnSearch[::1] ColumnSearches

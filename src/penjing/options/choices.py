@@ -14,6 +14,7 @@ DecimalMark = Literal[".", ","]
 EngineName = Literal["memory", "duckdb", "spark"]
 MissingMethod = Literal["fractional", "learned", "surrogate"]
 PruningMethod = Literal["none", "pre", "post", "pessimistic", "cv"]
+Scoring = Literal["accuracy", "brier", "log_loss", "auc"]
 TaskName = Literal["classification", "regression"]
 
 # The arguments of views.

@@ -46,6 +46,7 @@ class _GrowingKeywords(TypedDict, total=False):
     min_samples_leaf: float | None
     min_weight_fraction_leaf: float | None
     max_leaf_nodes: int | None
+    scoring: choices.Scoring | None
     prune: choices.PruningMethod | None
     validation: Any
     prune_ties: bool | None
@@ -70,6 +71,7 @@ class _ColumnKeywords(TypedDict, total=False):
 class _ClassKeywords(TypedDict, total=False):
     class_weight: Mapping[Any, float] | Literal["balanced"] | None
     costs: Mapping[Any, Mapping[Any, float]] | None
+    event: Any
 
 
 class KeywordsExceptAlgorithm(EngineKeywords, _GrowingKeywords, _ColumnKeywords, _ClassKeywords, total=False):

@@ -305,6 +305,18 @@ class SampleWeight(Kind):
         return tr("{name} must be a column's name, or a number per row, not {value}.", name=name, value=value)
 
 
+class OneLabel(Kind):
+    """One class. It is matched to the classes when the table is read."""
+
+    metavar = "CLASS"
+
+    def accepts(self, value: Any) -> bool:
+        return isinstance(value, str) or not isinstance(value, Iterable)
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be one class, not {value}.", name=name, value=value)
+
+
 class Labels(Kind):
     """A list of levels or classes. A single value stands for a list of one."""
 

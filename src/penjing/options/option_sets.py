@@ -120,6 +120,12 @@ class GrowingOptions(OptionSet):
         "Stopping", kinds.Whole(1), "Maximum number of leaves. The best splits are made first."
     )
 
+    scoring: choices.Scoring | None = option(
+        "Pruning",
+        Choice.of(choices.Scoring),
+        "The measure that trees of classes are pruned and compared by. It is accuracy, or log loss for `auto` on two "
+        "classes without costs. 'auc' only reports, in cross-validation.",
+    )
     prune: choices.PruningMethod | None = option("Pruning", Choice.of(choices.PruningMethod), "The pruning method.")
     validation: Any = option(
         "Pruning",
@@ -184,6 +190,7 @@ class ClassOptions(OptionSet):
     costs: Mapping[Any, Mapping[Any, float]] | None = option(
         "Weights", kinds.Costs(), "Misclassification costs, as costs[actual][predicted]. Any other mistake costs 1."
     )
+    event: Any = option("Columns", kinds.OneLabel(), "The class whose rate matters. By default, the rarer of two.")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -10,6 +10,7 @@ class SearchRules:
 
     # Where a threshold lies between two neighbouring values: halfway, on a value in the table, or on a round number.
     thresholds: Literal["midpoint", "observed", "round"] = "midpoint"
+    skips_row_numbers: bool = False  # A column that only numbers the rows is not searched.
     strict: bool = False  # The test is x < t, not x <= t.
     min_value_gap: float = 0  # No threshold falls between values that are closer than this.
     min_side_share: float = 0  # Each side of a threshold needs this share of the known weight per class.
@@ -47,6 +48,7 @@ class Recipe:
     min_samples_split: float = 0
     min_samples_leaf: float = 0
     max_leaf_nodes: int | None = None
+    scoring: str | None = None  # None stands for the task's main metric.
     prune: str = "none"
     prune_ties: bool = False
     confidence: float = 0.25
@@ -60,12 +62,15 @@ class Recipe:
     # What the algorithm fixes.
     tasks: tuple[str, ...] = ("classification", "regression")
     sql_alternative: str | None = None  # If it needs the rows in memory, the closest algorithm that does not.
+    two_class_scoring: str | None = None  # The default scoring for two classes, unless costs say what matters.
     slack: float = 0  # Gains, ratios and weights this close are equal.
     search: SearchRules = SearchRules()
     selection: SelectionRules = SelectionRules()
 
     # What a learner may set once it has seen the table.
     leaf_penalty: float = 0  # In sizing, a leaf must add this to the score, divided by the square root of the rows.
+    # If the best tree leaves more than this share of the root's error, the penalty grows with the root of that share.
+    low_noise: float = 1
     max_folds: int | None = None  # How many of the folds in `cv` are used.
     row_weight: float = 1  # The weight that counts as one row in the penalties.
 
@@ -133,7 +138,8 @@ RECIPES = {
             prune="cv",
             cv=5,
             effort=2,
-            search=SearchRules(thresholds="round", all_subsets_up_to=7),
+            two_class_scoring="log_loss",
+            search=SearchRules(thresholds="round", skips_row_numbers=True, all_subsets_up_to=7),
             selection=SelectionRules(penalise_levels=True),
         ),
     )

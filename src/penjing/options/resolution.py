@@ -110,6 +110,8 @@ def resolve(options: GrowingOptions, task: Task) -> Recipe:
     given["prune"] = pruning_of(options)
     if recipe.criterion not in task.criteria:
         given.setdefault("criterion", task.criteria[0])
+    if task.n_classes == 2 and task.costs is None:
+        given.setdefault("scoring", recipe.two_class_scoring)
     if options.prune is not None or options.ccp_alpha is not None:
         given.setdefault("cp", None)
     if not _can_search(options):

@@ -66,11 +66,12 @@ def prune_to_best_step(
         return tree
     errors, standard_errors = measured
     training, lowest = np.array([step.training_error for step in path]), errors.argmin()
-    confirmed_fall = errors[0] - errors[lowest] - standard_errors[lowest]
+    confirmed_fall = errors[0] - errors[lowest]
     confirmed = np.clip(confirmed_fall / (training[0] - training[lowest] or np.inf), 0, 1)
     penalties = (
         leaf_price(tree.sums[:1], tree.task, recipe) / tree.weights[0] * np.array([step.leaves for step in path])
     )
+    penalties *= max(1, errors[lowest] / (errors[0] or 1) / recipe.low_noise) ** 0.5
     costs = (1 - training_share) * errors + training_share * confirmed * training + penalties
     # A tree that is larger and clearly worse on the test rows is ruled out, whatever its training error.
     costs[lowest:][errors[lowest:] > errors[lowest] + standard_errors[lowest]] = np.inf

@@ -9,14 +9,26 @@ from penjing.errors import Error
 from penjing.messages import Option, tr
 from penjing.tables.examples import Examples
 
-# The training rows and the test rows.
-Fold = tuple[Mask, Mask]
+# The training rows and the test rows: masks, or in a table of counts, how much of each row's count they get.
+Fold = tuple[Mask, Mask] | tuple[Indices, Indices]
+
+# Counts that add up to more than this are not dealt out one by one. Each is divided at random, which is then as even.
+MAX_DEALT = 1 << 20
 
 
 def _stratified_order(examples: Examples, seed: int) -> Indices:
-    """The rows shuffled, and then grouped by stratum."""
-    order = np.random.default_rng(seed).permutation(len(examples))
+    """The rows shuffled, and then grouped by stratum. A row comes as often as it counts."""
+    order = np.random.default_rng(seed).permutation(examples.n_counted)
+    if examples.counts is not None:
+        order = np.arange(len(examples)).repeat(examples.counts)[order]
     return order[np.argsort(examples.schema.task.strata(examples.targets)[order], kind="stable")]
+
+
+def _fold_testing(examples: Examples, tested: Indices) -> Fold:
+    """The fold that tests on so much of each row's count."""
+    if examples.counts is None:
+        return tested == 0, tested > 0
+    return examples.counts - tested, tested
 
 
 def check_holdout(share: float, n_held: int, n_rows: int) -> None:
@@ -28,14 +40,15 @@ def check_holdout(share: float, n_held: int, n_rows: int) -> None:
         raise Error(tr("{share} of {count:,} rows leaves no rows to train on.", **parts))
 
 
-def held_out(examples: Examples, share: float, seed: int) -> Mask:
-    """Mark a share of the rows, with the same share of every class."""
-    n_rows = len(examples)
+def hold_out(examples: Examples, share: float, seed: int) -> Fold:
+    """Hold out a share of the rows, with the same share of every class."""
+    n_rows = examples.n_counted
     count = round(share * n_rows)
     check_holdout(share, count, n_rows)
-    held = np.zeros(n_rows, bool)
-    held[_stratified_order(examples, seed)[((np.arange(count) + 0.5) * n_rows / count).astype(np.intp)]] = True
-    return held
+    if examples.counts is not None and n_rows > MAX_DEALT:
+        return _fold_testing(examples, np.random.default_rng(seed).binomial(examples.counts, share))
+    held = _stratified_order(examples, seed)[((np.arange(count) + 0.5) * n_rows / count).astype(np.intp)]
+    return _fold_testing(examples, np.bincount(held, minlength=len(examples)))
 
 
 def _given_folds(examples: Examples, cv: Any) -> list[Fold]:
@@ -59,7 +72,7 @@ def _given_folds(examples: Examples, cv: Any) -> list[Fold]:
         ) from None
     if any((train & test).any() for train, test in given):
         raise Error(tr("{option.cv} has a fold that tests on rows that it trains on."))
-    usable = [(train, test) for train, test in given if train.any() and test.any()]
+    usable: list[Fold] = [(train, test) for train, test in given if train.any() and test.any()]
     if not usable:
         raise Error(tr("{option.cv} gives no fold with rows both to train on and to test on."))
     return usable
@@ -69,9 +82,10 @@ def folds(examples: Examples, cv: Any, seed: int) -> list[Fold]:
     """The folds that `cv` gives: a number of stratified folds, a splitter, or pairs of indices. One row has none."""
     if not isinstance(cv, int):
         return _given_folds(examples, cv)
-    n_rows = len(examples)
-    if (count := min(cv, n_rows)) < 2:
+    if (count := min(cv, examples.n_counted)) < 2:
         return []
-    fold_of = np.empty(n_rows, np.intp)
-    fold_of[_stratified_order(examples, seed)] = np.arange(n_rows) % count
-    return [(fold_of != fold, fold_of == fold) for fold in range(count)]
+    if examples.counts is not None and examples.n_counted > MAX_DEALT:
+        tested = np.random.default_rng(seed).multinomial(examples.counts, np.full(count, 1 / count))
+        return [_fold_testing(examples, counts) for counts in tested.T if counts.any()]
+    order = _stratified_order(examples, seed)
+    return [_fold_testing(examples, np.bincount(order[fold::count], minlength=len(examples))) for fold in range(count)]

@@ -1,50 +1,49 @@
 """Score a tree on rows in memory, beside a baseline that uses no column at all."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from penjing.arrays import Floats
 from penjing.tables.examples import Examples
-from penjing.tasks import Scores, Task
+from penjing.tasks import Answers, Scores
+from penjing.tasks.base import PROBABILITY_METRICS
 from penjing.tree import routing
 from penjing.tree.tree import Tree
 
 
-def main_score(task: Task, examples: Examples, predictions: NDArray[Any]) -> float | None:
-    """The main metric of a tree's task, such as the accuracy or R², for some encoded predictions."""
-    return task.for_target(examples.schema.target).score(examples.targets, examples.weights, predictions)
+def needs_probabilities(metrics: Sequence[str]) -> bool:
+    """Whether any of these metrics reads more than the predictions."""
+    return not PROBABILITY_METRICS.isdisjoint(metrics)
 
 
-def baseline_prediction(tree: Tree) -> Any:
-    """The encoded prediction that uses no column: the commonest class in training, or the mean."""
-    return tree.task.baseline(tree.sums[:1], tree.info.class_factors)[0]
+def score_of(tree: Tree, metric: str, examples: Examples, answers: Answers) -> float | None:
+    """One metric, such as the accuracy or R², of some answers for some rows."""
+    return tree.task.score(metric, examples.targets, examples.weights, answers)
 
 
-def scores_with_baseline(
-    tree: Tree, examples: Examples, predictions: NDArray[Any], outputs: Floats
-) -> tuple[Scores, Scores]:
-    """Every metric for a tree's predictions and outputs on some rows, and the same for its baseline."""
-    task, n_rows = tree.task.for_target(examples.schema.target), len(examples)
-    prediction, prior = tree.task.baseline(tree.sums[:1], tree.info.class_factors)
-    own = task.scores(examples.targets, examples.weights, predictions, outputs)
-    return own, task.scores(
-        examples.targets, examples.weights, np.full(n_rows, prediction), prior.repeat(n_rows, axis=0)
-    )
+def baseline_answers(tree: Tree, n_rows: int) -> Answers:
+    """For so many rows, the answer that uses no column: the commonest class and the rates in training, or the mean."""
+    prediction, outputs = tree.task.baseline(tree.sums[:1], tree.info.class_factors)
+    return Answers(prediction.repeat(n_rows), np.broadcast_to(outputs, (n_rows, outputs.shape[1])))
+
+
+def scores_with_baseline(tree: Tree, examples: Examples, answers: Answers) -> tuple[Scores, Scores]:
+    """Every metric for a tree's answers on some rows, and the same for its baseline."""
+    task, rows = tree.task.for_target(examples.schema.target), (examples.targets, examples.weights)
+    return task.scores(*rows, answers), task.scores(*rows, baseline_answers(tree, len(examples)))
 
 
 def score_tree(tree: Tree, examples: Examples) -> tuple[Scores, Scores]:
     """Route some rows, and give the tree's metrics and its baseline's."""
-    predictions, outputs = routing.predictions(tree, examples.values), routing.outputs(tree, examples.values)
-    return scores_with_baseline(tree, examples, predictions, outputs)
+    return scores_with_baseline(tree, examples, routing.answers(tree, examples.values))
 
 
 def node_losses(tree: Tree, examples: Examples) -> tuple[Floats, Floats]:
     """Each node's loss as a leaf on the rows that reach it, and the same sum with each row's loss squared."""
     losses, squares = np.zeros((2, len(tree)))
     for rows, nodes, shares in routing.visits(tree, examples.values, leaves_only=False):
-        loss = tree.task.row_loss(examples.targets[rows], tree.predictions[nodes])
+        loss = tree.task.row_loss(examples.targets[rows], tree.answers, nodes)
         weighted = loss * shares * examples.weights[rows]
         losses += np.bincount(nodes, weighted, len(tree))
         with np.errstate(over="ignore"):

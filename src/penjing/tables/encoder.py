@@ -278,7 +278,7 @@ class Encoder:
             weights = read_weights(TypeInferrer(raw, self.options), weights_name, raw_weights, has_target)
         values = self.encode(raw, (target_at, weights_at))
         examples = Examples(replace(schema, target=column), values, targets, weights)
-        return examples.take(has_target & (weights > 0)).for_kernels()
+        return examples.take(has_target & (weights > 0)).finished()
 
     def _new_classes(self, table: RawTable, target: Column, raw: RawColumn) -> list[Label]:
         """The labels that match none of the target's classes. They are read as they would be in training."""

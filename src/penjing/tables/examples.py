@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.arrays import Floats, Mask
+from penjing.arrays import Floats, Indices, Mask
 from penjing.tree.schema import Schema
+
+MAX_COUNTED_ROWS = 2**53  # Beyond this every float is a whole number, so that being one says nothing.
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +17,7 @@ class Examples:
     """The rows that a tree is grown on or scored on. `targets` holds numbers, or positions among the schema's classes.
 
     If some of the user's rows were left out, as for having no target or no weight, `kept` marks those that remain.
+    If the user's weights are whole numbers, `counts` has them. Folds then share out each row's count.
     """
 
     schema: Schema
@@ -22,21 +25,47 @@ class Examples:
     targets: NDArray[Any]
     weights: Floats
     kept: Mask | None = None
+    counts: Indices | None = None
 
     def __len__(self) -> int:
         return len(self.targets)
 
-    def take(self, keep: Mask) -> "Examples":
-        """Keep only the marked rows."""
+    @property
+    def n_counted(self) -> int:
+        """The number of rows that these stand for."""
+        return len(self) if self.counts is None else int(self.counts.sum())
+
+    def weights_of(self, counts: Indices) -> Floats:
+        """The weight of a part of each row's count."""
+        assert self.counts is not None
+        return self.weights / self.counts * counts
+
+    def take(self, keep: Mask | Indices) -> "Examples":
+        """Keep only the marked rows, or so much of each row's count."""
+        if keep.dtype != bool:
+            counts = keep.astype(np.intp)
+            return replace(self, weights=self.weights_of(counts), counts=counts).take(counts > 0)
         if keep.all():
             return self
         kept = np.ones(len(self), bool) if self.kept is None else self.kept.copy()
         kept[kept.nonzero()] = keep
-        return replace(
-            self, values=self.values[keep], targets=self.targets[keep], weights=self.weights[keep], kept=kept
-        )
+        return replace(self.at(keep), kept=kept)
 
-    def for_kernels(self) -> "Examples":
-        """The same rows with contiguous weights, and contiguous targets of the task's type. No target may be NaN."""
-        targets = np.ascontiguousarray(self.targets, self.schema.task.target_dtype)
-        return replace(self, targets=targets, weights=np.ascontiguousarray(self.weights))
+    def at(self, rows: Mask | Indices) -> "Examples":
+        """The rows at some positions, as a table of their own."""
+        counts = None if self.counts is None else self.counts[rows]
+        return Examples(self.schema, self.values[rows], self.targets[rows], self.weights[rows], counts=counts)
+
+    def repeated(self) -> "Examples":
+        """The same table with each row written out as often as it counts."""
+        if self.counts is None:
+            return self
+        single = replace(self, weights=self.weights / self.counts, counts=None)
+        return single.at(np.arange(len(self)).repeat(self.counts))
+
+    def finished(self) -> "Examples":
+        """Rows that were just read, with their counts and with arrays that the kernels take. No target may be NaN."""
+        targets, weights = np.ascontiguousarray(self.targets, self.schema.task.target_dtype), self.weights
+        are_counts = len(self) < weights.sum() <= MAX_COUNTED_ROWS and (weights == np.floor(weights)).all()
+        counts = weights.astype(np.intp) if are_counts else None
+        return replace(self, targets=targets, weights=np.ascontiguousarray(weights), counts=counts)

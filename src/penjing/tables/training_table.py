@@ -18,9 +18,10 @@ from penjing.readers.raw import RawTable
 from penjing.tables.examples import Examples
 from penjing.tables.infer import EncodedColumn, TypeInferrer
 from penjing.tables.locale import ParsedColumn
+from penjing.tables.row_numbers import checked_for_ids
 from penjing.tables.targets import locate, read_target, require_some_target, rows_with_target, warn_of_missing_targets
 from penjing.tables.task_targets import TARGET_READERS
-from penjing.tables.warnings import warn_of_id_column, warn_of_target_leak, warn_of_totals_row
+from penjing.tables.warnings import warn_of_target_leak, warn_of_totals_row
 from penjing.tables.weights import read_weights
 from penjing.tree.schema import Schema
 
@@ -76,10 +77,10 @@ def read_examples(
         classes,
         categorical=target_at in categories.positions,
     )
-    for j, column in enumerate(columns):
+    for column in columns:
         _check_levels_times_classes(column, target_column)
-        if options.features is None:
-            warn_of_id_column(column, values[:, j])
+    if options.features is None:
+        columns = checked_for_ids(columns, values, raw.n_rows - len(values), options)
     if raw.from_file and options.skip_footer is None:
         warn_of_totals_row([target_column, *columns], [targets, *values.T], raw, keep)
 
@@ -97,7 +98,7 @@ def read_examples(
     if warn_missing_targets:
         warn_of_missing_targets(target_name, int(np.count_nonzero(~has_target)))
     examples = Examples(schema, values, targets, weights if kept is None else weights[kept], kept)
-    return examples.take(has_target).for_kernels(), raw
+    return examples.take(has_target).finished(), raw
 
 
 def _with_dataset_defaults(dataset: Dataset, target: Any, options: Options) -> tuple[Any, Options]:

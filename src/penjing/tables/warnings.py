@@ -21,15 +21,11 @@ FEW_NUMBERS = 10
 NEARLY_ALL = 0.9
 MAX_UNITS = 3
 FIRST_UNLIKELY_YEAR = 2050
-MIN_ROWS_FOR_AN_ID = 10
-# A category is taken for an ID if it has at least this many levels per row.
-ID_LEVELS_PER_ROW = 0.95
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d.,]\D{0,9})")
 _DATE_LIKE = re.compile(r"(?!\d+$).{0,30}(?<!\d)(19|20)\d\d(?!\d).{0,30}|\d\d([-/])\d\d\2\d\d")
 _SUBTOTAL = re.compile(r"(?i:sub[ -]?total)|.+ Total|.*([小合总][计計]|汇总)")
 _TWO_DIGIT_YEAR = re.compile(r"\d\d?[-/. ]\w{1,9}[-/. ]\d\d(?!\d)")
-_ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|no|key|index)\W*$)|[a-z](Id|ID)$|[编序学工单]号")
 
 
 def warn_of_doubtful_category(column: Column, table: RawTable, options: ReadingOptions) -> None:
@@ -178,35 +174,6 @@ def _row_that_sums_the_rest(values: Floats) -> int | None:
     largest = int(np.nanargmax(values))
     # Dividing before adding cannot overflow.
     return largest if abs(np.nansum(values / values[largest]) - 2) < 1e-6 else None
-
-
-def warn_of_id_column(column: Column, values: Floats) -> None:
-    """Warn if a feature looks like a row number or an ID."""
-    if _looks_like_id(column, values):
-        warn(
-            tr(
-                "Column {name} looks like a row number or an ID, which says nothing about new rows. "
-                "Leave it out with {option.ignore}, or name it in {option.features} to confirm.",
-                name=quoted(column.name),
-            )
-        )
-
-
-def _looks_like_id(column: Column, values: Floats) -> bool:
-    """Whether nearly every row has a value of its own. The cheap tests come first, because every column is tested."""
-    n_rows = len(values)
-    if n_rows < MIN_ROWS_FOR_AN_ID:
-        return False
-    if column.kind == "category":
-        enough = n_rows * ID_LEVELS_PER_ROW
-        return len(column.levels) >= enough and len(np.unique(values)) >= enough
-    if column.kind != "number" or not values[0].is_integer() or values[0] == values[1]:
-        return False
-    if _ID_NAME.search(column.name):
-        return bool((values == np.rint(values)).all()) and len(np.unique(values)) == n_rows
-    # Row numbers, in any order, leave no gaps.
-    starts_distinct = len(set(values[:MIN_ROWS_FOR_AN_ID].tolist())) == MIN_ROWS_FOR_AN_ID
-    return starts_distinct and values.max() == values.min() + n_rows - 1 and bool((np.diff(np.sort(values)) == 1).all())
 
 
 def warn_of_target_leak(target: str, features: list[str]) -> None:

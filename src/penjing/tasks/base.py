@@ -8,22 +8,43 @@ outputs
     A node's class probabilities, or its predicted number as a single column.
 prediction
     The encoded answer: a class's position among the classes, or a number.
+answers
+    Predictions together with their outputs.
 loss, risk
-    The loss is what a prediction costs on some rows. A node's risk is its loss on its own training rows.
+    The loss is what an answer costs on some rows. A node's risk is its loss on its own training rows.
+metric, scoring
+    A metric scores the answers for a whole table. The scoring is the metric whose loss a tree is pruned by.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.arrays import Floats
+from penjing.arrays import Floats, Indices
 from penjing.column import Column, ColumnKind, Label
 from penjing.errors import Error
 from penjing.kernels import Slots, node_sums
+from penjing.kernels.records import TOLERANCE
+from penjing.messages import Option, tr
+
+# The metrics that score probabilities and not predictions, and those for which lower is better.
+PROBABILITY_METRICS = frozenset({"auc", "brier", "log_loss"})
+LOSS_METRICS = frozenset({"brier", "log_loss"})
+
+
+class Answers(NamedTuple):
+    """Encoded predictions and their outputs, for some nodes or rows. Outputs that nothing reads may have no columns."""
+
+    predictions: NDArray[Any]
+    outputs: Floats
+
+    def take(self, which: Indices) -> "Answers":
+        """The answers at some positions."""
+        return Answers(self.predictions[which], self.outputs[which])
 
 
 class Scores(Protocol):
@@ -53,21 +74,24 @@ class LeafSummary:
 
 @dataclass(frozen=True, eq=False)
 class Task(ABC):
-    """A target column, and the criterion by which splits are scored.
+    """A target column, the criterion by which splits are scored, and the scoring by which trees are.
 
-    `costs[actual, predicted]` is set if mistakes differ in cost. Scores and class weights within `slack` of each other
-    are tied.
+    `costs[actual, predicted]` is set if mistakes differ in cost. `event` is the position of the class whose rate
+    matters, if there is one. Scores and class weights within `slack` of each other are tied.
     """
 
     name: ClassVar[str]
     target_kind: ClassVar[ColumnKind]
     target_dtype: ClassVar[type[np.generic]]
     criteria: ClassVar[tuple[str, ...]]  # The first is the default.
-    metric: ClassVar[str]  # The key of the metric that `score` gives.
+    metric: ClassVar[str]  # The main metric, which is also the default scoring.
+    scorings: ClassVar[tuple[str, ...]]  # The metrics that have a loss.
 
     target: Column
     criterion: str
+    scoring: str
     costs: Floats | None = None
+    event: int | None = None
     slack: float = 0
 
     # The target.
@@ -98,6 +122,10 @@ class Task(ABC):
     def n_strata(self) -> int:
         """The number of groups that `strata` gives."""
         return max(1, self.n_classes)
+
+    def default_event(self, totals: Floats) -> int | None:
+        """The rarer of two classes with these weights, or the later if they tie. Other targets have no default."""
+        return int(totals[1] <= totals[0] * (1 + TOLERANCE)) if self.n_classes == 2 else None
 
     @abstractmethod
     def require_classes(self, refusal: str) -> None:
@@ -178,38 +206,72 @@ class Task(ABC):
     def predict_from_outputs(self, outputs: Floats) -> NDArray[Any]:
         """The prediction with the least expected loss for each row of outputs."""
 
-    @abstractmethod
-    def flattened(self, outputs: Floats, share: float) -> Floats:
-        """Outputs with a share of their probability spread evenly over the classes. A number stays as it is."""
+    def answers(self, sums: Floats) -> Answers:
+        """The answers of nodes that have some weight."""
+        return Answers(self.predict(sums), self.outputs(sums))
 
     @abstractmethod
-    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> tuple[Any, Floats]:
-        """The prediction and the row of outputs that use no column, from the root's sums with class weights undone."""
+    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> Answers:
+        """The one answer that uses no column, from the root's sums with class weights undone."""
 
     # Losses and metrics.
 
-    @abstractmethod
-    def loss(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
-        """The total loss of giving each prediction to the rows with these sums."""
+    def check_metric(self, metric: str) -> str:
+        """Return a metric that a user gave as `scoring`, or refuse it if it is not for this task."""
+        self.require_classes(
+            tr(
+                "{scoring} scores classes, and this is a regression target. "
+                "If its numbers are classes, set {option.task:classification}.",
+                scoring=Option("scoring", metric),
+            )
+        )
+        return metric
+
+    def scored_by(self, scoring: str | None) -> Self:
+        """The same task with the loss of another metric. None keeps its own."""
+        if scoring is None or scoring == self.scoring:
+            return self
+        if self.check_metric(scoring) not in self.scorings:
+            raise Error(
+                tr(
+                    "{scoring} only reports, because it is not a sum over leaves that pruning could lower. "
+                    "For a tree that ranks rows well, set {option.scoring:log_loss}.",
+                    scoring=Option("scoring", scoring),
+                )
+            )
+        return replace(self, scoring=scoring)
+
+    @property
+    def reported_metrics(self) -> tuple[str, ...]:
+        """The metrics that a summary gives: the main one, and those of the event's probability if there is an event."""
+        return (self.metric,) if self.event is None else (self.metric, "auc", "log_loss")
 
     @abstractmethod
-    def row_loss(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Floats:
-        """The same loss for single rows of weight 1."""
+    def loss(self, sums: Floats, answers: Answers) -> Floats:
+        """The total loss of giving each answer to the rows with these sums."""
 
+    @abstractmethod
+    def row_loss(self, targets: NDArray[Any], answers: Answers, nodes: Indices) -> Floats:
+        """The same loss for single rows of weight 1. `nodes` says which of the answers each row gets."""
+
+    @abstractmethod
     def risks(self, sums: Floats) -> Floats:
-        """Each node's loss on its own rows, with the best prediction for them."""
-        return self.loss(sums, self.predict(sums))
+        """Each node's loss on its own rows, with the best answer for them."""
+
+    def chance_loss(self, sums: Floats) -> Floats:
+        """For each node, its weight times the loss that one split of its rows is expected to save by chance alone."""
+        return self.risks(sums)
 
     @abstractmethod
     def loss_scale(self, root: Floats) -> float:
-        """The loss over which the main metric falls from 1 to 0, for the table whose sums are the one row of `root`."""
+        """The loss that is worth the whole range of the main metric, for the table whose sums are `root`'s one row."""
 
     @abstractmethod
-    def score(self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any]) -> float | None:
-        """The main metric, or None where the rows leave it undefined."""
+    def score(self, metric: str, targets: NDArray[Any], weights: Floats, answers: Answers) -> float | None:
+        """One metric, or None where the rows leave it undefined. Rows may have classes that the task does not know."""
 
     @abstractmethod
-    def scores(self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any], outputs: Floats) -> Scores:
+    def scores(self, targets: NDArray[Any], weights: Floats, answers: Answers) -> Scores:
         """Every metric."""
 
     # A leaf's summary.

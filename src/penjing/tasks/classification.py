@@ -13,23 +13,24 @@ from penjing.errors import Error
 from penjing.kernels import Slots, node_sums
 from penjing.kernels.records import ENTROPY, GINI, TOLERANCE
 from penjing.messages import Option, tr
-from penjing.tasks.base import LeafSummary, Task
+from penjing.tasks.base import Answers, LeafSummary, Task
+from penjing.tasks.class_losses import CLASS_LOSSES, ClassLoss
 
-# A probability of 0 would make the log loss infinite. scikit-learn clips at the same value.
-MIN_PROBABILITY = float(np.finfo(float).eps)
+_NO_OUTPUTS = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
 class ClassScores:
     """Classification metrics, weighted by row. `confusion[actual][predicted]` follows `classes`.
 
-    A precision, recall or AUC that the rows leave undefined is None. With three or more classes the AUC is the mean of
-    each class against the rest. `cost` is the mean cost per row, if the tree has costs.
+    A precision, recall or AUC that the rows leave undefined is None. With three or more classes the AUC is that of the
+    event, or else the mean of each class against the rest. `cost` is the mean cost per row, if the tree has costs.
     """
 
     rows: float
     accuracy: float
     log_loss: float
+    brier: float
     auc: float | None
     cost: float | None
     classes: list[Label]
@@ -52,13 +53,14 @@ def area_under_curve(positive: Mask, scores: Floats, weights: Floats) -> float |
 
 
 class Classification(Task):
-    """The loss is the weight of misclassified rows, or their cost."""
+    """The loss is one of those in `class_losses.py`."""
 
     name = "classification"
     target_kind = "category"
     target_dtype = np.int32
     criteria = ("gini", "entropy", "gain_ratio")
     metric = "accuracy"
+    scorings = tuple(CLASS_LOSSES)
 
     @cached_property
     def class_array(self) -> NDArray[Any]:
@@ -140,50 +142,64 @@ class Classification(Task):
     def predict_from_outputs(self, outputs: Floats) -> Indices:
         return self.predict(outputs)
 
-    def flattened(self, outputs: Floats, share: float) -> Floats:
-        return (1 - share) * outputs + share / self.n_classes
-
-    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> tuple[Any, Floats]:
+    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> Answers:
         factors = np.array(class_factors or 1.0)
         counts = root / np.where(factors > 0, factors, 1)
         shares = counts / counts.sum()
         # Undoing the class weights leaves rounding noise, which must not break a tie.
-        return shares.round(12).argmax(), shares
+        return Answers(shares.round(12).argmax(axis=1), shares)
 
-    def loss(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
-        if self.costs is None:
-            return sums.sum(axis=1, where=np.arange(self.n_classes) != predictions[:, None])
-        return (sums * self.costs.T[predictions]).sum(axis=1)
+    @cached_property
+    def _loss(self) -> ClassLoss:
+        return CLASS_LOSSES[self.scoring](self.costs)
 
-    def row_loss(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Floats:
-        return (targets != predictions).astype(float) if self.costs is None else self.costs[targets, predictions]
+    def loss(self, sums: Floats, answers: Answers) -> Floats:
+        return self._loss.total(sums, answers)
+
+    def row_loss(self, targets: NDArray[Any], answers: Answers, nodes: Indices) -> Floats:
+        return self._loss.of_rows(targets, answers, nodes)
+
+    def risks(self, sums: Floats) -> Floats:
+        # The grower asks for these at every step, so the half of the answers that the loss does not read is left out.
+        if self.scoring == self.metric:
+            return self.loss(sums, Answers(self.predict(sums), _NO_OUTPUTS))
+        weights = sums.sum(axis=1, keepdims=True)
+        return self.loss(sums, Answers(_NO_OUTPUTS, sums / np.where(weights, weights, 1)))
+
+    def chance_loss(self, sums: Floats) -> Floats:
+        return self._loss.by_chance(sums, self.risks(sums))
 
     def loss_scale(self, root: Floats) -> float:
-        if self.costs is None:
-            return float(self.weight_and_impurity(root)[0][0])
-        return float(root[0] @ self.costs.sum(axis=1) / (self.n_classes - 1))
+        return self._loss.scale(root[0])
 
-    def score(self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any]) -> float:
-        return float(np.average(predictions == targets, weights=weights))
-
-    def scores(self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any], outputs: Floats) -> ClassScores:
-        n_classes, total = self.n_classes, float(weights.sum())
+    def score(self, metric: str, targets: NDArray[Any], weights: Floats, answers: Answers) -> float | None:
+        if metric == "accuracy":
+            return float(np.average(answers.predictions == targets, weights=weights))
         # Classes that the tree never saw have probability 0.
-        outputs = np.pad(outputs, ((0, 0), (0, n_classes - outputs.shape[1])))
-        pairs = targets.astype(np.intp) * n_classes + predictions
+        n_new = max(0, int(targets.max()) + 1 - answers.outputs.shape[1])
+        outputs = np.pad(answers.outputs, ((0, 0), (0, n_new))) if n_new else answers.outputs
+        if metric == "auc":
+            events = np.unique(targets) if self.event is None else [self.event]
+            areas = [area_under_curve(targets == k, outputs[:, k], weights) for k in events]
+            return None if None in areas else float(np.mean(np.array(areas)))
+        losses = CLASS_LOSSES[metric]().of_rows(targets, answers._replace(outputs=outputs), np.arange(len(targets)))
+        return float(np.average(losses, weights=weights)) + 0.0
+
+    def scores(self, targets: NDArray[Any], weights: Floats, answers: Answers) -> ClassScores:
+        n_classes, total = self.n_classes, float(weights.sum())
+        pairs = targets.astype(np.intp) * n_classes + answers.predictions
         confusion = np.bincount(pairs, weights, n_classes**2).reshape(n_classes, -1)
         correct = confusion.diagonal()
 
         def share_correct(totals: Floats) -> dict[Label, float | None]:
             return {label: float(correct[k] / totals[k]) if totals[k] else None for k, label in enumerate(self.classes)}
 
-        areas = [area_under_curve(targets == k, outputs[:, k], weights) for k in np.unique(targets)]
-        likelihood = outputs[np.arange(len(targets)), targets].clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY)
         return ClassScores(
             rows=total,
             accuracy=float(correct.sum() / confusion.sum()),
-            log_loss=float(-(weights * np.log(likelihood)).sum() / total),
-            auc=None if None in areas else float(np.mean(np.array(areas))),
+            log_loss=self.score("log_loss", targets, weights, answers) or 0.0,
+            brier=self.score("brier", targets, weights, answers) or 0.0,
+            auc=self.score("auc", targets, weights, answers),
             cost=None if self.costs is None else float((confusion * self.costs).sum() / total),
             classes=list(self.classes),
             precision=share_correct(confusion.sum(axis=0)),

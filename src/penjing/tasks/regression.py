@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.arrays import Floats, Mask
+from penjing.arrays import Floats, Indices, Mask
 from penjing.column import Column
 from penjing.errors import Error
 from penjing.kernels import Slots, node_sums
 from penjing.kernels.records import SQUARED_ERROR
 from penjing.messages import Option, tr
-from penjing.tasks.base import LeafSummary, Task
+from penjing.tasks.base import Answers, LeafSummary, Task
 
 WEIGHT, MEAN, SQUARES = range(3)
 
@@ -40,6 +40,7 @@ class Regression(Task):
     target_dtype = np.float64
     criteria = ("squared_error",)
     metric = "r2"
+    scorings = ("r2",)
 
     def decode(self, predictions: NDArray[Any]) -> Floats:
         return predictions
@@ -98,27 +99,26 @@ class Regression(Task):
     def predict_from_outputs(self, outputs: Floats) -> Floats:
         return outputs[:, 0]
 
-    def flattened(self, outputs: Floats, share: float) -> Floats:
-        return outputs
+    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> Answers:
+        return self.answers(root)
 
-    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> tuple[Any, Floats]:
-        return root[0, MEAN], self.outputs(root)
+    def loss(self, sums: Floats, answers: Answers) -> Floats:
+        return self.fit_totals(sums, answers.predictions)
 
-    def loss(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
-        return sums[:, SQUARES] + sums[:, WEIGHT] * (sums[:, MEAN] - predictions) ** 2
+    def row_loss(self, targets: NDArray[Any], answers: Answers, nodes: Indices) -> Floats:
+        return self.row_fit(targets, answers.predictions[nodes])
 
-    def row_loss(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Floats:
-        return np.square(np.subtract(targets, predictions))
+    def risks(self, sums: Floats) -> Floats:
+        return sums[:, SQUARES]
 
     def loss_scale(self, root: Floats) -> float:
         return float(root[0, SQUARES])
 
-    def score(self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any]) -> float | None:
-        return self.scores(targets, weights, predictions, predictions[:, None]).r2
+    def score(self, metric: str, targets: NDArray[Any], weights: Floats, answers: Answers) -> float | None:
+        return self.scores(targets, weights, answers).r2
 
-    def scores(
-        self, targets: NDArray[Any], weights: Floats, predictions: NDArray[Any], outputs: Floats
-    ) -> NumberScores:
+    def scores(self, targets: NDArray[Any], weights: Floats, answers: Answers) -> NumberScores:
+        predictions = answers.predictions
         squared = float(np.average((targets - predictions) ** 2, weights=weights))
         variance = float(np.average((targets - np.average(targets, weights=weights)) ** 2, weights=weights))
         return NumberScores(
@@ -129,10 +129,10 @@ class Regression(Task):
         )
 
     def fit_totals(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
-        return self.loss(sums, predictions)
+        return sums[:, SQUARES] + sums[:, WEIGHT] * (sums[:, MEAN] - predictions) ** 2
 
     def row_fit(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Floats:
-        return self.row_loss(targets, predictions)
+        return np.square(np.subtract(targets, predictions))
 
     def summary(self, weight: float, fit_total: float) -> LeafSummary:
         return LeafSummary(weight, rmse=(fit_total / weight) ** 0.5 if weight else None)

@@ -1,4 +1,4 @@
-"""Turn class weights and costs, which users give by class name, into arrays, and apply the weights to rows."""
+"""Resolve the options that name classes: class weights, costs and the event. Apply the weights to rows."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -18,20 +18,26 @@ from penjing.tasks import Task
 Labelled = TypeVar("Labelled", bound=LabelledData)
 
 
+def _position(classes: Matcher, label: Any, option: str) -> int:
+    """The position of a class that an option names."""
+    position = classes.code(label if isinstance(label, tuple) else plain(label))
+    if position is None:
+        raise Error(
+            tr(
+                "{name} names {label}, which is not a class. {hint}",
+                name=Option(option),
+                label=quoted(label),
+                hint=suggestion(label, classes.levels),
+            )
+        )
+    return position
+
+
 def _by_position(named: Mapping[Any, Any], task: Task, option: str) -> dict[int, Any]:
     """A mapping whose keys are classes, with each key replaced by that class's position."""
     classes, by_position = Matcher(task.classes), {}
     for label, value in named.items():
-        position = classes.code(label if isinstance(label, tuple) else plain(label))
-        if position is None:
-            raise Error(
-                tr(
-                    "{name} names {label}, which is not a class. {hint}",
-                    name=Option(option),
-                    label=quoted(label),
-                    hint=suggestion(label, task.classes),
-                )
-            )
+        position = _position(classes, label, option)
         if not isinstance(value, Mapping) and value and not limits.SMALLEST_WEIGHT <= value <= limits.LARGEST_WEIGHT:
             raise Error(
                 tr(
@@ -53,6 +59,14 @@ def _require_classes(task: Task, option: str) -> None:
             name=Option(option),
         )
     )
+
+
+def named_event(task: Task, options: ClassOptions) -> int | None:
+    """The position of the class that `event` names."""
+    if options.event is None:
+        return None
+    _require_classes(task, "event")
+    return _position(Matcher(task.classes), options.event, "event")
 
 
 def class_factors(data: LabelledData, options: ClassOptions) -> tuple[float, ...] | None:

@@ -13,6 +13,7 @@ from penjing.prune.cv_pruning import prune_to_best_step, pruning_folds
 from penjing.prune.pessimistic import prune_pessimistically
 from penjing.prune.reduced_error import collapse_useless_subtrees, post_prune
 from penjing.tasks import Task
+from penjing.tree.operations import noting_one_leaf
 from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
 
@@ -54,8 +55,12 @@ class Learner:
     def _grow_and_trim(self, source: Source, recipe: Recipe, trace: Trace | None = None) -> Tree:
         tree = self.grow(source, recipe, trace)
         if self.collapse_margin is not None:
-            tree = collapse_useless_subtrees(tree, self.collapse_margin, trace)
-        return prune_by_alpha(tree, recipe.ccp_alpha, trace) if recipe.ccp_alpha else tree
+            by_errors = tree.with_task(tree.task.scored_by(tree.task.metric))
+            collapsed = collapse_useless_subtrees(by_errors, self.collapse_margin, trace).with_task(tree.task)
+            tree = noting_one_leaf(tree, collapsed, "collapse")
+        if recipe.ccp_alpha:
+            tree = noting_one_leaf(tree, prune_by_alpha(tree, recipe.ccp_alpha, trace), "ccp_alpha")
+        return tree
 
     def fit(self, inputs: FitInputs) -> Tree:
         """Make the tree."""
@@ -63,16 +68,19 @@ class Learner:
         source = data.source(recipe, inputs.task, inputs.threads, validation if recipe.prune == "pre" else None)
         tree = self._grow_and_trim(source, recipe, trace)
         if recipe.prune == "cv" and validation is not None:
-            tree = prune_to_best_step(tree, [(tree, validation)], len(validation), recipe, trace)
+            sized = prune_to_best_step(tree, [(tree, validation)], len(validation), recipe, trace)
+            tree = noting_one_leaf(tree, sized, "validation")
         elif recipe.prune == "cv":
             folds = progress.each(pruning_folds(data, recipe), tr("fold"))
             tests = ((self._grow_and_trim(source.subset(train), recipe), data.take(test)) for train, test in folds)
-            tree = prune_to_best_step(tree, tests, len(data), recipe, trace)
+            tree = noting_one_leaf(tree, prune_to_best_step(tree, tests, len(data), recipe, trace), "cv")
         elif recipe.cp is not None:
-            tree = prune_by_cp(tree, recipe.cp, trace)
+            tree = noting_one_leaf(tree, prune_by_cp(tree, recipe.cp, trace), "cp")
         if recipe.prune == "pessimistic":
-            tree = prune_pessimistically(tree, data.in_memory(), recipe.confidence, trace)
+            pruned = prune_pessimistically(tree, data.in_memory(), recipe.confidence, trace)
+            tree = noting_one_leaf(tree, pruned, "pessimistic")
         elif recipe.prune == "post" and validation is not None:
             losses, weight = validation.node_losses(tree)[0], float(validation.totals().sum())
-            tree = post_prune(tree, losses, weight, trace, prune_ties=recipe.prune_ties)
+            pruned = post_prune(tree, losses, weight, trace, prune_ties=recipe.prune_ties)
+            tree = noting_one_leaf(tree, pruned, "validation")
         return tree

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from penjing.auto.search import search_tree
-from penjing.auto.shrinkage import row_weight_of, shrunk
+from penjing.auto.shrinkage import row_weight_of
 from penjing.auto.task_tuning import tuning_for
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.errors import Error
-from penjing.grow.source import LabelledData
+from penjing.grow.source import LabelledData, Source
 from penjing.messages import tr
 from penjing.options import GrowingOptions
 from penjing.options.recipes import Recipe
 from penjing.train.greedy import FitInputs, Learner
+from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
 
 
@@ -40,20 +41,35 @@ class AutoLearner(Learner):
     one_fold_from: int = 50_000
 
     def adapt(self, recipe: Recipe, data: LabelledData, options: GrowingOptions) -> Recipe:
-        """Set the penalties for the task, and lower the effort and the folds to what the table allows."""
+        """Set the penalties and the leaf size for the task, and lower the effort and folds to what the table allows."""
+        tuning, n_rows = tuning_for(data.schema.task), data.n_counted
+        row_weight = row_weight_of(float(data.totals().sum()), n_rows)
+        if options.min_samples_leaf is None:
+            min_leaf = tuning.min_leaf_rows(n_rows) * row_weight
+            recipe = replace(recipe, min_samples_leaf=max(recipe.min_samples_leaf, min_leaf))
         return replace(
             recipe,
             effort=recipe.effort if isinstance(data, MemoryData) else 0,
-            leaf_penalty=tuning_for(data.schema.task).leaf_penalty,
-            max_folds=1 if options.cv is None and len(data) >= self.one_fold_from else None,
-            row_weight=row_weight_of(float(data.totals().sum()), len(data)),
+            leaf_penalty=tuning.leaf_penalty,
+            low_noise=tuning.low_noise,
+            max_folds=1 if options.cv is None and n_rows >= self.one_fold_from else None,
+            row_weight=row_weight,
         )
 
+    def grow(self, source: Source, recipe: Recipe, trace: Trace | None) -> Tree:
+        """Grow a tree with shrinkage, so that pruning scores the probabilities that the tree will give."""
+        return tuning_for(source.task).shrunk(super().grow(source, recipe, trace), recipe.row_weight)
+
     def fit(self, inputs: FitInputs) -> Tree:
-        """Make a tree with shrinkage."""
-        if not inputs.recipe.effort:
-            return shrunk(super().fit(inputs), inputs.recipe.row_weight)
-        return search_tree(inputs.data.in_memory(), inputs.validation, inputs.recipe, inputs.task, inputs.threads)
+        """Make a tree with shrinkage, whose splits on a column of 0 and 1 read as such."""
+        data, recipe, task = inputs.data, inputs.recipe, inputs.task
+        if recipe.effort:
+            tree = search_tree(data.in_memory(), inputs.validation, recipe, task, inputs.threads)
+        else:
+            # Pessimistic pruning moves rows between nodes, so the estimates are made again.
+            tree = tuning_for(task).shrunk(super().fit(inputs), recipe.row_weight)
+        numeric = (j for j, column in enumerate(tree.schema.columns) if column.kind == "number")
+        return tree.with_zero_one_columns(set(filter(data.holds_only_zero_and_one, numeric)))
 
 
 LEARNERS: dict[str, Learner] = {

@@ -9,13 +9,15 @@ from penjing.messages import Option, tr
 from penjing.options import Options
 from penjing.options.recipes import Recipe
 from penjing.options.resolution import resolve, settings_of
-from penjing.score.metrics import main_score
-from penjing.tasks import task_for
+from penjing.score.metrics import score_of
+from penjing.tasks import Task, task_for
 from penjing.threads import thread_count
-from penjing.train.class_weights import class_factors, cost_matrix, with_class_weights
+from penjing.train.class_weights import class_factors, cost_matrix, named_event, with_class_weights
 from penjing.train.greedy import FitInputs
 from penjing.train.learners import LEARNERS
+from penjing.train.one_leaf import why_one_leaf
 from penjing.train.validation import hold_out
+from penjing.tree.operations import with_default_event
 from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
 
@@ -44,13 +46,20 @@ def _warn_of_size_limits(data: LabelledData, options: Options, recipe: Recipe) -
         )
 
 
+def _recipe_and_task(default: Task, options: Options) -> tuple[Recipe, Task]:
+    """What the options make of the algorithm's recipe, and of the target's default task."""
+    costs, event = cost_matrix(default, options), named_event(default, options)
+    recipe = resolve(options, replace(default, costs=costs))
+    task = task_for(default.target, recipe.criterion).scored_by(recipe.scoring)
+    return recipe, replace(task, costs=costs, event=event, slack=recipe.slack)
+
+
 def train(data: LabelledData, options: Options, validation: LabelledData | None, trace: Trace | None = None) -> Tree:
     """Fit one tree. `validation` is the validation table, on the same engine. A validation share is held out here."""
     data, held = hold_out(data, options)
     held = held if validation is None else validation
-    learner, recipe = LEARNERS[options.algorithm], resolve(options, data.schema.task)
-    task = task_for(data.schema.target, recipe.criterion)
-    task = replace(task, costs=cost_matrix(task, options), slack=recipe.slack)
+    learner = LEARNERS[options.algorithm]
+    recipe, task = _recipe_and_task(data.schema.task, options)
 
     data = learner.usable_rows(data)
     factors = class_factors(data, options)
@@ -64,12 +73,18 @@ def train(data: LabelledData, options: Options, validation: LabelledData | None,
     _warn_of_size_limits(data, options, recipe)
 
     recipe = learner.adapt(recipe, data, options)
-    tree = learner.fit(FitInputs(data, validation, recipe, task, thread_count(options.n_jobs), trace))
+    inputs = FitInputs(data, validation, recipe, task, thread_count(options.n_jobs), trace)
+    tree = learner.fit(inputs)
 
-    score = None if held is None else main_score(task, *held.predicted(tree, options.n_jobs))
-    return tree.with_info(
-        settings={**settings_of(recipe if held is None else replace(recipe, cv=None)), **data.settings},
+    settings = {**settings_of(recipe if held is None else replace(recipe, cv=None)), **data.settings}
+    score = None
+    if held is not None:
+        score = score_of(tree, task.metric, *held.predicted(tree, options.n_jobs, probabilities=False))
+    tree = tree.with_info(
+        settings=settings,
         validation_score=score,
         validation_weight=None if held is None or score is None else float(held.totals().sum()),
         class_factors=factors,
+        one_leaf=why_one_leaf(tree, inputs) if len(tree) == 1 else None,
     )
+    return with_default_event(tree)

@@ -52,6 +52,13 @@ class TreeBuilder:
         below = [nodes.repeat(splits.chosen["branches"]) for nodes, splits in pairs]
         return np.concatenate([np.full(self.n_roots, -1, np.intp), *below])
 
+    def split_columns(self) -> tuple[Indices, Indices]:
+        """The nodes that are split, and the column that each is split on."""
+        columns = [splits.chosen["column"] for splits in self._splits]
+        return np.concatenate([np.empty(0, np.intp), *self._split_nodes]), np.concatenate(
+            [np.empty(0, np.intp), *columns]
+        )
+
     def build(self) -> tuple[Tree, Indices]:
         """The tree, whose ids count breadth first, and each of its nodes' numbers here. This empties the builder."""
         splits = Splits.join(self._splits)

@@ -27,6 +27,17 @@ class Interval:
     low: Bound | None = None
     high: Bound | None = None
 
+    def contains(self, value: float) -> bool:
+        """Whether a value lies between the bounds."""
+        low, high = self.low, self.high
+        above = low is None or value > low.value or (low.included and value == low.value)
+        return above and (high is None or value < high.value or (high.included and value == high.value))
+
+    @property
+    def only_value(self) -> int | None:
+        """In a column of 0 and 1, the one of those that the interval contains. Otherwise None."""
+        return int(self.contains(1)) if self.column.zero_one and self.contains(0) != self.contains(1) else None
+
 
 @dataclass(frozen=True)
 class OneOf:

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from penjing import limits
 from penjing.column import ColumnKind
 from penjing.kernels.records import AT_MOST, BELOW, EACH_LEVEL, GROUPS, ONE_LEVEL, PRESENCE, UP_TO_LEVEL
-from penjing.tree.fit_info import ChosenBy
+from penjing.tree.fit_info import ChosenBy, OneLeafReason
 from penjing.tree.splits import N_RIVALS, N_SURROGATES
 
 FORMAT = "penjing-tree"
@@ -50,6 +50,8 @@ class SavedColumn(Struct):
     levels: list[SavedLevel] = []
     ordered: bool = False
     spelling: str | None = None
+    row_number: bool = False
+    zero_one: bool = False
 
 
 class SavedSplit(Struct):
@@ -110,7 +112,10 @@ class SavedTree(Struct):
     settings: dict[str, str | bool | int | _Finite]
     path: list[SavedPathStep]
     nodes: Annotated[list[SavedNode], Meta(min_length=1)]
+    scoring: str | None = None
+    event: str | None = None
     costs: list[list[Annotated[float, Meta(ge=0, le=limits.LARGEST_WEIGHT)]]] | None = None
     class_factors: tuple[_NotNegative, ...] | None = None
     validation_score: _Finite | None = None
     validation_weight: _Finite | None = None
+    one_leaf: OneLeafReason | None = None

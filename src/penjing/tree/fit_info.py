@@ -3,8 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Literal
 
 Settings = Mapping[str, str | float | bool]
+# Why a fit gave a single leaf: the rule that kept the root from being split, or the pruning that removed its split.
+OneLeafReason = Literal[
+    "pure", "max_depth", "max_leaf_nodes", "light", "min_samples_leaf", "no_split", "no_gain", "min_gain",
+    "collapse", "ccp_alpha", "cp", "cv", "validation", "pessimistic", "max_leaves",
+]  # fmt: skip
 
 
 class ChosenBy(IntEnum):
@@ -38,6 +44,7 @@ class FitInfo:
 
     `settings` are the resolved options that had an effect, so one that is absent was off. `path` is the pruning path
     that cross-validation chose from. `class_factors` are what `class_weight` multiplied each class's rows by.
+    `one_leaf` is set if the fit gave a single leaf.
     """
 
     settings: Settings = field(default_factory=dict)
@@ -45,3 +52,4 @@ class FitInfo:
     validation_score: float | None = None
     validation_weight: float | None = None
     class_factors: tuple[float, ...] | None = None
+    one_leaf: OneLeafReason | None = None

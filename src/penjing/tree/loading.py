@@ -43,6 +43,7 @@ from penjing.tree.file_format import (
     SavedTree,
 )
 from penjing.tree.fit_info import ChosenBy, FitInfo, PathStep
+from penjing.tree.operations import with_default_event
 from penjing.tree.schema import Schema
 from penjing.tree.splits import N_RIVALS, N_SURROGATES, Splits
 from penjing.tree.tree import Tree
@@ -81,7 +82,7 @@ def _column(saved: SavedColumn, max_levels: int = limits.LEVELS) -> Column:
         raise _DamageError(tr("{name} has more than {limit:,} levels.", name=quoted(saved.name), limit=max_levels))
     if len(set(map(text_of, levels))) < len(levels):
         raise _DamageError(tr("A level of {name} comes twice.", name=quoted(saved.name)))
-    return Column(saved.name, saved.kind, levels, saved.ordered, saved.spelling)
+    return Column(saved.name, saved.kind, levels, saved.ordered, saved.spelling, saved.row_number, saved.zero_one)
 
 
 def _schema(saved: SavedTree) -> Schema:
@@ -102,6 +103,12 @@ def _task(saved: SavedTree, target: Column) -> Task:
         task = replace(task_for(target, saved.criterion), slack=saved.slack)
     except Error:
         raise _DamageError(tr("The criterion {name} does not suit the target.", name=quoted(saved.criterion))) from None
+    if saved.scoring not in (None, *task.scorings):
+        raise _DamageError(tr("The scoring {name} does not suit the target.", name=quoted(saved.scoring)))
+    classes = list(map(text_of, task.classes))
+    if saved.event not in (None, *classes):
+        raise _DamageError(tr("The event {name} is not a class.", name=quoted(saved.event)))
+    task = replace(task.scored_by(saved.scoring), event=None if saved.event is None else classes.index(saved.event))
     if saved.costs is None:
         return task
     if len(saved.costs) != task.n_classes or any(len(row) != task.n_classes for row in saved.costs):
@@ -116,8 +123,12 @@ def _info(saved: SavedTree, task: Task) -> FitInfo:
         raise _DamageError(tr("The validation score and its weight must come together."))
     if saved.class_factors is not None and not 0 < len(saved.class_factors) == task.n_classes:
         raise _DamageError(tr("'class_factors' needs a number for each class."))
+    if saved.one_leaf is not None and len(saved.nodes) > 1:
+        raise _DamageError(tr("'one_leaf' is set, but the tree has splits."))
     path = tuple(PathStep(**msgspec.structs.asdict(step)) for step in saved.path)
-    return FitInfo(saved.settings, path, saved.validation_score, saved.validation_weight, saved.class_factors)
+    return FitInfo(
+        saved.settings, path, saved.validation_score, saved.validation_weight, saved.class_factors, saved.one_leaf
+    )
 
 
 def _class_sums(nodes: list[SavedNode], task: Task) -> Floats:
@@ -278,7 +289,7 @@ def _tree(document: dict[str, Any]) -> Tree:
     own, below = tree.weights[~tree.is_leaf], tree.sum_over_children(tree.weights)[~tree.is_leaf]
     if not (tree.weights[0] > 0 and below.all() and np.allclose(below, own, rtol=1e-6, atol=0)):
         raise _DamageError(tr("A node's weight is not the sum of its children's."))
-    return tree
+    return with_default_event(tree)
 
 
 def parse(text: str | bytes, name: object) -> Tree:

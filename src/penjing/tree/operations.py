@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from penjing.arrays import Floats, Indices, Mask
-from penjing.tree.fit_info import ChosenBy
+from penjing.tree.fit_info import ChosenBy, OneLeafReason
 from penjing.tree.splits import Splits
 from penjing.tree.tree import Tree
 
@@ -34,12 +34,16 @@ def graft(tree: Tree, node: int, subtree: Tree, first_id: int) -> Tree:
     return joined.relinked(first_child, split_of, np.concatenate([tree.sums, subtree.sums]))
 
 
-def bypass_one_way_splits(tree: Tree) -> Tree:
-    """Replace each split that sends all its rows one way with that branch, and make leaves of nodes with no rows."""
+def bypass_one_way_splits(tree: Tree, min_weight: float = 0) -> Tree:
+    """Replace each split that sends all its rows one way with that branch, and make leaves of nodes with no rows.
+
+    A branch that is lighter than `min_weight` counts as having none. The sums then need counting again.
+    """
     first_child, split_of = tree.first_child.copy(), tree.split_of.copy()
-    split_of[tree.weights == 0] = -1
+    has_rows = (tree.weights > 0) & (tree.weights >= min_weight)
+    split_of[~has_rows] = -1
     for node in np.flatnonzero(split_of >= 0)[::-1].tolist():
-        used = [child for child in tree.children(node) if tree.weights[child]]
+        used = [child for child in tree.children(node) if has_rows[child]]
         if len(used) == 1:
             first_child[node], split_of[node] = first_child[used[0]], split_of[used[0]]
     return tree.relinked(first_child, split_of, tree.sums)
@@ -63,9 +67,22 @@ def with_chosen_by(tree: Tree, nodes: Mask, reason: ChosenBy) -> Tree:
     return replace(tree, splits=replace(tree.splits, tests=tests))
 
 
+def noting_one_leaf(tree: Tree, pruned: Tree, pruning: OneLeafReason) -> Tree:
+    """The pruned tree. If this pruning is what left it a single leaf, it records that."""
+    return pruned.with_info(one_leaf=pruning) if len(pruned) == 1 < len(tree) else pruned
+
+
+def with_default_event(tree: Tree) -> Tree:
+    """The tree with the rarer of two classes as its event, unless it has one."""
+    if tree.task.event is not None:
+        return tree
+    shares = tree.task.baseline(tree.sums[:1], tree.info.class_factors).outputs[0]
+    return tree.with_task(replace(tree.task, event=tree.task.default_event(shares)))
+
+
 def without_scores(tree: Tree) -> Tree:
-    """Drop the pruning path and the validation score, which describe a tree that has since been changed."""
-    return tree.with_info(path=(), validation_score=None, validation_weight=None)
+    """Drop the pruning path, the validation score and any reason for one leaf, because the tree has since changed."""
+    return tree.with_info(path=(), validation_score=None, validation_weight=None, one_leaf=None)
 
 
 def with_ancestors(tree: Tree, nodes: Mask) -> Mask:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from penjing.arrays import Floats, Indices
 from penjing.kernels import TreeArrays, Visits, traversal
 from penjing.kernels.records import TOLERANCE
+from penjing.tasks import Answers
 from penjing.threads import MIN_WORK_PER_THREAD, over_ranges, thread_count
 from penjing.tree.tree import Tree
 
@@ -89,6 +90,12 @@ def predictions(tree: Tree, values: Floats, n_jobs: int | None = None) -> NDArra
         blended = _blended_outputs(tree, values, fractional)
         result[fractional] = tree.task.predict_from_outputs(blended)
     return result
+
+
+def answers(tree: Tree, values: Floats, n_jobs: int | None = None, *, probabilities: bool = True) -> Answers:
+    """Each row's prediction and outputs. The outputs may be large, so without `probabilities` they are empty."""
+    wanted = outputs(tree, values, n_jobs) if probabilities else np.empty((len(values), 0))
+    return Answers(predictions(tree, values, n_jobs), wanted)
 
 
 def heaviest_leaves(tree: Tree, values: Floats, n_jobs: int | None = None) -> Indices:

@@ -44,7 +44,8 @@ def _column(column: Column) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": column.name, "kind": column.kind}
     if column.kind == "category":
         entry |= {"levels": [_label(level) for level in column.levels], "ordered": column.ordered}
-    return entry | ({"spelling": column.spelling} if column.spelling else {})
+    optional = {"spelling": column.spelling, "row_number": column.row_number, "zero_one": column.zero_one}
+    return entry | {key: value for key, value in optional.items() if value}
 
 
 def _split(tree: Tree, record: dict[str, Any]) -> dict[str, Any]:
@@ -111,12 +112,15 @@ def lines(tree: Tree) -> Iterator[str]:
         "missing_values": schema.missing_values,
         "ignore_case": schema.ignore_case,
         "criterion": task.criterion,
+        "scoring": task.scoring,
+        "event": None if task.event is None else text_of(task.classes[task.event]),
         "costs": None if task.costs is None else task.costs.tolist(),
         "slack": _number(float(task.slack)),
         "class_factors": info.class_factors,
         "settings": dict(info.settings),
         "validation_score": info.validation_score,
         "validation_weight": info.validation_weight,
+        "one_leaf": info.one_leaf,
     }
     yield "{\n" + ",\n".join(f' "{key}": {_encode(value)}' for key, value in head.items())
     lists = {"columns": map(_column, schema.columns), "path": map(asdict, info.path), "nodes": node_entries(tree)}

@@ -1,6 +1,6 @@
 """The one tree: frozen arrays with one position per node, in breadth-first order."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,7 @@ from penjing.errors import Error, quoted
 from penjing.kernels import traversal
 from penjing.kernels.records import AT_MOST, BELOW, NO_BRANCH, NO_SPLIT
 from penjing.messages import tr
-from penjing.tasks import Task
+from penjing.tasks import Answers, Task
 from penjing.tree.fit_info import ChosenBy, FitInfo
 from penjing.tree.schema import Schema
 from penjing.tree.split_scores import impurity_decreases
@@ -66,6 +66,20 @@ class Tree:
     def with_info(self, **fields: Any) -> "Tree":
         """The same tree with some fields of its `info` replaced."""
         return replace(self, info=replace(self.info, **fields))
+
+    def with_task(self, task: Task) -> "Tree":
+        """The same tree with another scoring, or another event."""
+        return self if task is self.task else replace(self, task=task)
+
+    def with_zero_one_columns(self, positions: Collection[int]) -> "Tree":
+        """The same tree, in which splits on just these columns are read as `= 0` and `= 1`."""
+        columns = tuple(replace(column, zero_one=j in positions) for j, column in enumerate(self.schema.columns))
+        return replace(self, schema=replace(self.schema, columns=columns))
+
+    @property
+    def literal(self) -> "Tree":
+        """The same tree, in which every threshold is read as a threshold. Views that give every detail show this."""
+        return self.with_zero_one_columns(()) if any(column.zero_one for column in self.schema.columns) else self
 
     # Structure.
 
@@ -196,10 +210,15 @@ class Tree:
             return self.estimates
         return self.task.outputs(self.sums[self._nearest_with_rows])
 
+    @property
+    def answers(self) -> Answers:
+        """Each node's prediction and outputs."""
+        return Answers(self.predictions, self.outputs)
+
     @cached_property
     def risks(self) -> Floats:
         """Each node's loss on its training rows if it were a leaf."""
-        return self.task.loss(self.sums, self.predictions)
+        return self.task.loss(self.sums, self.answers)
 
     # What routing needs.
 

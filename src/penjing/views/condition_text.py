@@ -28,6 +28,8 @@ def level_text(level: Label) -> str:
 def _interval_text(interval: Interval) -> str:
     column, low, high = interval.column, interval.low, interval.high
     text = shown(column.name)
+    if interval.only_value is not None:
+        return f"{text} = {interval.only_value}"
     if high is not None:
         text = f"{text} {'<=' if high.included else '<'} {shown(column.decode(high.value))}"
     if low is None:

@@ -7,13 +7,14 @@ import numpy as np
 
 from penjing.analysis.importances import forced_columns, gain_importances, permutation_importances
 from penjing.arrays import Floats
+from penjing.errors import Error
 from penjing.messages import tr, trn
 from penjing.options import kinds
 from penjing.tables.examples import Examples
 from penjing.tree.tree import Tree
 from penjing.views.document import DocumentBlock, TableColumn, TabularDocument, table_of
 from penjing.views.format import percent, score_text
-from penjing.views.task_text import task_text
+from penjing.views.metric_text import worsening_name
 
 
 class Importances(TabularDocument, dict[str, float]):
@@ -24,7 +25,7 @@ class Importances(TabularDocument, dict[str, float]):
 
     _name = "importances"
 
-    def __init__(self, tree: Tree, permuted: Floats | None) -> None:
+    def __init__(self, tree: Tree, metric: str, permuted: Floats | None) -> None:
         names, gains = [column.name for column in tree.schema.columns], gain_importances(tree)
         figures: dict[str, Any] = {"gain": gains}
         if permuted is not None:
@@ -35,7 +36,7 @@ class Importances(TabularDocument, dict[str, float]):
         super().__init__({names[j]: float(importances[j]) for j in order})
         self._fields = ["column", *figures]
         self._rows = [{"column": names[j]} | {key: values[j].item() for key, values in figures.items()} for j in order]
-        self._task = type(tree.task)
+        self._metric = metric
         self._n_repeats = 0 if permuted is None else permuted.shape[1]
 
     def _records(self) -> list[dict[str, Any]]:
@@ -48,23 +49,28 @@ class Importances(TabularDocument, dict[str, float]):
             (tr("share of gain"), ">", [percent(row["gain"]) for row in rows]),
         ]
         if self._n_repeats:
-            heading = tr("fall in {metric}", metric=task_text(self._task).metric_name())
-            columns.append((heading, ">", [score_text(row["permutation"]) for row in rows]))
+            columns.append((worsening_name(self._metric), ">", [score_text(row["permutation"]) for row in rows]))
             columns.append((tr("spread"), ">", [score_text(row["spread"]) for row in rows]))
         columns.append((tr("note"), "<", [tr("has a split chosen by hand") if row["forced"] else "" for row in rows]))
         yield table_of(*columns)
         if self._n_repeats:
             yield trn(
-                "The fall is the mean over {count:,} shuffle of the column in the given rows.",
-                "The fall is the mean over {count:,} shuffles of the column in the given rows.",
+                "The change is the mean over {count:,} shuffle of the column in the given rows.",
+                "The change is the mean over {count:,} shuffles of the column in the given rows.",
                 self._n_repeats,
             )
 
 
 def importances_of(
-    tree: Tree, examples: Examples | None = None, n_repeats: int = 5, random_state: Any = 0
+    tree: Tree, examples: Examples | None = None, n_repeats: int = 5, random_state: Any = 0, scoring: str | None = None
 ) -> Importances:
     """The importances by gain, and by permutation too if there are rows to score."""
     n_repeats = kinds.Whole(1).check("n_repeats", n_repeats)
     seed = kinds.Seed().check("random_state", random_state)
-    return Importances(tree, None if examples is None else permutation_importances(tree, examples, n_repeats, seed))
+    metric = tree.task.scoring if scoring is None else tree.task.check_metric(scoring)
+    if examples is None and scoring is not None:
+        raise Error(
+            tr("{option.scoring} is for permutation importances, which need a table. Give one, or leave it out.")
+        )
+    permuted = None if examples is None else permutation_importances(tree, examples, metric, n_repeats, seed)
+    return Importances(tree, metric, permuted)

@@ -18,6 +18,7 @@ from penjing.tree.tree import Tree
 from penjing.views.condition_text import condition_text
 from penjing.views.document import DocumentBlock, TabularDocument, table_of
 from penjing.views.format import amount, percent, shown
+from penjing.views.one_leaf import one_leaf_lines
 from penjing.views.task_text import prediction_text, task_text
 
 
@@ -81,6 +82,7 @@ class Rules(TabularDocument, list[Rule]):
             yield tr("Counted on the training rows ({rows}).", rows=amount(self._total_weight))
         else:
             yield tr("Counted on the given rows ({rows}).", rows=amount(self._total_weight))
+        yield from one_leaf_lines(tree)
 
 
 def _class_position(tree: Tree, label: Any) -> int:
@@ -116,6 +118,8 @@ def list_rules(
     """
     wanted = None if prediction is None else _class_position(tree, prediction)
     merge, details = kinds.Flag().check("merge", merge), kinds.Flag().check("details", details)
+    if details:
+        tree = tree.literal
     if merge:
         tree = merge_agreeing_leaves(tree)
     total_weight = float(tree.weights[0] if examples is None else examples.weights.sum())

@@ -1,19 +1,20 @@
 """The results of scoring a tree: an evaluation, a cross-validation, a comparison of algorithms, and a pruning path."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from penjing.column import Label, text_of
 from penjing.messages import tr, trn
-from penjing.score.trial import Trial
+from penjing.score.trial import MIN_ROWS_TO_SCORE, Trial
 from penjing.tasks import Scores, Task
 from penjing.tasks.classification import Classification, ClassScores
 from penjing.tasks.regression import NumberScores, Regression
 from penjing.tree.fit_info import PathStep
 from penjing.views.document import Document, DocumentBlock, Table, table_of
 from penjing.views.format import score_text
-from penjing.views.task_text import metric_text, task_text
+from penjing.views.metric_text import loss_name, metric_name
+from penjing.views.task_text import task_text, text_for_metrics
 
 
 class Metrics:
@@ -23,7 +24,7 @@ class Metrics:
     ----------
     rows, score
         The total weight of the rows, and the main metric: the accuracy or R².
-    accuracy, log_loss, auc, cost
+    accuracy, log_loss, brier, auc, cost
         For classification. `cost` is the mean cost per row, or None if the tree has no costs.
     classes, precision, recall, confusion
         For classification. `confusion[actual][predicted]` follows `classes`.
@@ -36,6 +37,7 @@ class Metrics:
     score: float | None
     accuracy: float
     log_loss: float
+    brier: float
     auc: float | None
     cost: float | None
     classes: list[Label]
@@ -103,38 +105,54 @@ def evaluation(scores: Scores, baseline: Scores) -> Evaluation:
     return _EVALUATIONS[type(scores)](**vars(scores) | {"baseline": baseline})
 
 
-def _trials_table(trials: list[Trial]) -> Table:
+def too_few_rows_text() -> str:
+    """Why a `Trial` that has `too_few_rows` should not be trusted."""
+    return tr(
+        "With fewer than {count} rows, a score on held-out rows is mostly chance.",
+        count=MIN_ROWS_TO_SCORE,
+    )
+
+
+def _trial_blocks(trials: list[Trial]) -> Iterator[DocumentBlock]:
     first = trials[0]
-    text = metric_text(first.metric)
+    others = [metric for metric in first.baselines if metric != first.metric]
     rows = [
         [
             trial.algorithm,
             score_text(trial.score),
             score_text(trial.spread),
+            *(score_text(getattr(trial, metric)) for metric in others),
             f"{trial.leaves:,.1f}",
             f"{trial.seconds:.3f}",
         ]
         for trial in trials
     ]
-    rows.append([text.baseline_name(), score_text(first.baseline), "", "", ""])
+    guessing = [score_text(first.baseline), "", *(score_text(first.baselines[metric]) for metric in others)]
+    rows.append([text_for_metrics(first.baselines).baseline_name(), *guessing, "", ""])
     footnote = trn(
         "Means over {count:,} fold, each scored on rows that its tree did not see.",
         "Means over {count:,} folds, each scored on rows that its tree did not see.",
         len(first.fold_scores),
     )
-    header = [tr("algorithm"), text.metric_name(), tr("spread"), tr("leaves"), tr("seconds")]
-    return Table(header, rows, "<>>>>", footnote)
+    header = [tr("algorithm"), metric_name(first.metric), tr("spread"), *map(metric_name, others)]
+    header += [tr("leaves"), tr("seconds")]
+    yield Table(header, rows, "<" + ">" * (len(header) - 1), footnote)
+    if first.too_few_rows:
+        yield too_few_rows_text()
 
 
 @dataclass(frozen=True, repr=False)
 class CrossValidation(Document, Trial):
-    """One algorithm's results over some folds: `score`, `spread`, `baseline`, `fold_scores`, `leaves` and `seconds`."""
+    """One algorithm's results over some folds: `score`, `spread`, `baseline`, `fold_scores`, `leaves` and `seconds`.
+
+    `metric` names what the score is. For two classes there are also `accuracy`, `auc` and `log_loss`.
+    """
 
     def _contents(self) -> dict[str, Any]:
         return asdict(self)
 
     def _blocks(self) -> Iterator[DocumentBlock]:
-        yield _trials_table([self])
+        yield from _trial_blocks([self])
 
 
 class Comparison(Document, dict[str, CrossValidation]):
@@ -144,11 +162,18 @@ class Comparison(Document, dict[str, CrossValidation]):
         return {name: asdict(trial) for name, trial in self.items()}
 
     def _blocks(self) -> Iterator[DocumentBlock]:
-        yield _trials_table(list(self.values()))
+        yield from _trial_blocks(list(self.values()))
 
 
 class PruningPath(Document, list[PathStep]):
-    """The steps of cost-complexity pruning, from the root alone to the largest tree."""
+    """The steps of cost-complexity pruning, from the root alone to the largest tree.
+
+    An error is the mean loss under the scoring that the path was made with.
+    """
+
+    def __init__(self, steps: Iterable[PathStep] = (), task: Task | None = None) -> None:
+        super().__init__(steps)
+        self._task = task
 
     def _contents(self) -> dict[str, Any]:
         return {"path": [asdict(step) for step in self]}
@@ -165,3 +190,5 @@ class PruningPath(Document, list[PathStep]):
             (tr("cv error"), ">", [error_text(step.cv_error) for step in self]),
             (tr("standard error"), ">", [error_text(step.cv_standard_error) for step in self]),
         )
+        if self._task is not None:
+            yield tr("An error here is the {loss}.", loss=loss_name(self._task))

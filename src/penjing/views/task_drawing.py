@@ -15,6 +15,7 @@ from penjing.tasks import LeafSummary
 from penjing.tasks.regression import SQUARES
 from penjing.tree.tree import Tree
 from penjing.views.format import amount, measured, percent, score_text, shown
+from penjing.views.metric_text import loss_name
 from penjing.views.picture import colours
 from penjing.views.picture.legend import LegendEntry
 from penjing.views.picture.row_count import rows_text
@@ -195,9 +196,9 @@ class _ClassificationDrawing(TaskDrawing):
         return {"headlines": headlines, "confusion": confusion_matrix(scores)}
 
     def score_axis(self, root_error: float) -> ScoreAxis:
-        if self.tree.task.costs is None:
+        if task_text(self.tree.task).validates_by_accuracy(self.tree.task):
             return ScoreAxis(tr("accuracy"), intercept=1, slope=-1)
-        return ScoreAxis(tr("cost per row"), intercept=0, slope=1)
+        return ScoreAxis(loss_name(self.tree.task), intercept=0, slope=1)
 
     def gain_axis_name(self) -> str:
         return tr("fall in Gini impurity") if self.tree.task.criterion == "gini" else tr("information gain (bits)")

@@ -1,6 +1,7 @@
 """The wording that differs between tasks. Views call `task_text(task)`, and never ask which task it is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -15,6 +16,7 @@ from penjing.tasks.regression import MEAN, SQUARES
 from penjing.tree.tree import Tree
 from penjing.views.document import Table
 from penjing.views.format import amount, measured, percent, score_text, short_list, shown
+from penjing.views.metric_text import metric_name
 
 MAX_CLASSES_IN_MATRIX = 30
 MAX_CLASSES_IN_FORMULA = 4
@@ -47,10 +49,6 @@ class TaskText(ABC):
     @abstractmethod
     def name(self) -> str:
         """The name of the task."""
-
-    @abstractmethod
-    def metric_name(self) -> str:
-        """The name of the main metric."""
 
     @abstractmethod
     def baseline_name(self) -> str:
@@ -144,9 +142,6 @@ class _ClassificationText(TaskText):
     def name(self) -> str:
         return tr("classification")
 
-    def metric_name(self) -> str:
-        return tr("accuracy")
-
     def baseline_name(self) -> str:
         return tr("guessing the majority")
 
@@ -198,7 +193,7 @@ class _ClassificationText(TaskText):
         )
 
     def score_tables(self, scores: Any, baseline: Any) -> list[Table]:
-        names = {"accuracy": self.metric_name(), "log_loss": tr("log loss"), "auc": tr("AUC")}
+        names = {metric: metric_name(metric) for metric in ("accuracy", "log_loss", "brier", "auc")}
         if scores.cost is not None:
             names["cost"] = tr("cost per row")
         overall = [
@@ -250,10 +245,12 @@ class _ClassificationText(TaskText):
         return super().leaf_sentence(tree, node)
 
     def validation_measure(self, task: Task) -> str:
+        if task.scoring != task.metric:
+            return tr("validation {metric}", metric=metric_name(task.scoring))
         return tr("validation accuracy") if self.validates_by_accuracy(task) else tr("validation cost per row")
 
     def validates_by_accuracy(self, task: Task) -> bool:
-        return task.costs is None
+        return task.costs is None and task.scoring == task.metric
 
 
 class _RegressionText(TaskText):
@@ -264,9 +261,6 @@ class _RegressionText(TaskText):
 
     def name(self) -> str:
         return tr("regression")
-
-    def metric_name(self) -> str:
-        return tr("R²")
 
     def baseline_name(self) -> str:
         return tr("guessing the mean")
@@ -311,7 +305,7 @@ class _RegressionText(TaskText):
         overall = [
             [tr("RMSE"), measured(scores.rmse, baseline.rmse), measured(baseline.rmse, baseline.rmse)],
             [tr("MAE"), measured(scores.mae, baseline.rmse), measured(baseline.mae, baseline.rmse)],
-            [self.metric_name(), score_text(scores.r2), score_text(baseline.r2)],
+            [metric_name("r2"), score_text(scores.r2), score_text(baseline.r2)],
         ]
         return [_metrics_table(self, scores.rows, overall)]
 
@@ -341,9 +335,9 @@ def task_text(task: Task | type[Task]) -> TaskText:
     return _TEXTS[task.name]
 
 
-def metric_text(metric: str) -> TaskText:
-    """The wording of the task whose main metric has this key, such as 'r2'."""
-    return next(task_text(task) for task in TASKS if task.metric == metric)
+def text_for_metrics(metrics: Collection[str]) -> TaskText:
+    """The wording of the task whose main metric is among these keys, such as 'r2'."""
+    return next(task_text(task) for task in TASKS if task.metric in metrics)
 
 
 def quantity_text(tree: Tree, value: float) -> str:

@@ -7,6 +7,8 @@ from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import LEVELS_TO_LIST, branch_text
 from penjing.views.format import aligned, amount, score_text, shown
+from penjing.views.metric_text import metric_name
+from penjing.views.one_leaf import one_leaf_lines
 from penjing.views.task_text import node_prediction_text, task_text
 
 # Deeper lines give their depth as a number. Otherwise a long chain's text would grow with the square of its length.
@@ -40,7 +42,7 @@ def validation_line(tree: Tree) -> str | None:
         return None
     return tr(
         "Validation {metric} {score} on {rows} rows (used for pruning, so optimistic)",
-        metric=task_text(tree.task).metric_name(),
+        metric=metric_name(tree.task.metric),
         score=score_text(score),
         rows=amount(weight),
     )
@@ -52,7 +54,7 @@ def smoothing_line(tree: Tree) -> str | None:
 
 
 def _footnotes(tree: Tree, n_hidden: int) -> list[str]:
-    lines: list[str] = []
+    lines = one_leaf_lines(tree)
     if n_hidden:
         lines.append(trn("{count:,} node not shown.", "{count:,} nodes not shown.", n_hidden))
     if binned := tree.info.settings.get("cut_at_quantiles"):
@@ -75,6 +77,7 @@ def tree_as_text(
 
     `details` adds node ids, every level of a category, and where missing values go.
     """
+    tree = tree.literal if details else tree
     if max_lines and len(tree) > max_lines:
         max_depth = max(1, int(tree.depths[max_lines]) - 1)
     text, n_leaves, max_levels = task_text(tree.task), tree.leaves_below(), None if details else LEVELS_TO_LIST

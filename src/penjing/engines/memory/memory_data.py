@@ -1,19 +1,19 @@
 """`LabelledData` for rows in memory. grow/source.py says what each method is for."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from penjing.arrays import Floats
+from penjing.arrays import Floats, Indices, Mask
 from penjing.engines.memory.memory_source import MemorySource
 from penjing.options.recipes import Recipe
-from penjing.score.folds import Fold, folds, held_out
+from penjing.score.folds import Fold, folds, hold_out
 from penjing.score.metrics import node_losses
 from penjing.tables.examples import Examples
-from penjing.tasks import Task
+from penjing.tasks import Answers, Task
 from penjing.tree import routing
 from penjing.tree.schema import Schema
 from penjing.tree.tree import Tree
@@ -21,7 +21,7 @@ from penjing.tree.tree import Tree
 
 @dataclass(frozen=True)
 class MemoryData:
-    """Encoded rows in memory. A filter of these rows is a boolean mask."""
+    """Encoded rows in memory. A filter of these rows is one side of a `Fold`."""
 
     examples: Examples
     default_holdout: float | None = None
@@ -35,22 +35,35 @@ class MemoryData:
     def __len__(self) -> int:
         return len(self.examples)
 
+    @property
+    def n_counted(self) -> int:
+        """The number of rows that these stand for."""
+        return self.examples.n_counted
+
     def totals(self) -> Floats:
         """The weight of each class, or of all rows."""
         task = self.schema.task
         return np.bincount(task.strata(self.examples.targets), self.examples.weights, task.n_strata).astype(float)
 
+    def holds_only_zero_and_one(self, column: int) -> bool:
+        """Whether a numeric column has both of those values, and no other."""
+        values = self.examples.values[:, column]
+        # The first rows rule out most columns.
+        if any(value not in (0, 1) and not math.isnan(value) for value in values[:100].tolist()):
+            return False
+        zeros, ones = values == 0, values == 1
+        return bool(zeros.any() and ones.any() and (zeros | ones | np.isnan(values)).all())
+
     def hold_out(self, share: float, seed: int) -> Fold:
         """Hold out the same share of every class."""
-        held = held_out(self.examples, share, seed)
-        return ~held, held
+        return hold_out(self.examples, share, seed)
 
     def folds(self, cv: Any, seed: int) -> list[Fold]:
         """Draw the folds. `cv` is their number, a scikit-learn splitter, or pairs of row indices."""
         return folds(self.examples, cv, seed)
 
-    def take(self, keep: NDArray[np.bool_]) -> "MemoryData":
-        """Only the marked rows."""
+    def take(self, keep: Mask | Indices) -> "MemoryData":
+        """Only some rows."""
         return MemoryData(self.examples.take(keep))
 
     def weighted(self, factors: Floats) -> "MemoryData":
@@ -67,9 +80,9 @@ class MemoryData:
         """The sum of the rows' losses at each node if it were a leaf, and the sum of their squares."""
         return node_losses(tree, self.examples)
 
-    def predicted(self, tree: Tree, n_jobs: int | None) -> tuple[Examples, NDArray[Any]]:
-        """The rows, and the tree's prediction for each."""
-        return self.examples, routing.predictions(tree, self.examples.values, n_jobs)
+    def predicted(self, tree: Tree, n_jobs: int | None, *, probabilities: bool) -> tuple[Examples, Answers]:
+        """The rows, and the tree's answer for each."""
+        return self.examples, routing.answers(tree, self.examples.values, n_jobs, probabilities=probabilities)
 
     def in_memory(self) -> Examples:
         """The rows themselves."""

@@ -73,6 +73,7 @@ class MemorySource:
     ) -> None:
         self.schema, self.recipe, self.task, self.threads = examples.schema, recipe, task, threads
         self.values, self.n_columns, self.reusable = examples.values, len(examples.schema.columns), reusable
+        self._examples = examples
         self.max_slots = max(len(examples), MAX_ENTRIES // self.n_columns)
         self.buffers = Buffers()
         entries = self.buffers.empty(self.values.size, np.uint32)
@@ -120,11 +121,14 @@ class MemorySource:
             self, stats, Splits.join([]), root.slots, self._held_slots, root.unit_weights, root.entries
         )
 
-    def subset(self, keep: Mask) -> "MemorySource":
+    def subset(self, keep: Mask | Indices) -> "MemorySource":
         """The same source with only some rows. They are taken as one branch of a split, so they need no new sort."""
         root = self._root
         assert root is not None, "Only a reusable source has subsets once it has grown a tree."
-        kept_or_not = Branching(np.array([0, 2], np.intp), (~keep).astype(np.int32), known=np.zeros(2), unplaced=0)
+        if keep.dtype != bool:
+            slots, _ = self.partitioner.at_root(self._examples.weights_of(keep.astype(np.intp)))
+            root = root._replace(slots=slots, unit_weights=False)
+        kept_or_not = Branching(np.array([0, 2], np.intp), (keep == 0).astype(np.int32), known=np.zeros(2), unplaced=0)
         move, moved, sums = self.partitioner.move(root.slots, kept_or_not, shares=np.zeros(2))
         kept = np.zeros(1, np.intp)
         slots, entries = self.copied(moved.at(kept), self.move_entries(root.entries, move, kept))

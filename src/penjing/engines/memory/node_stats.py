@@ -9,7 +9,7 @@ from penjing.arrays import Floats, Indices, Mask
 from penjing.engines.memory.memory_source import MemoryBatch, MemorySource
 from penjing.grow.selection import BestScore
 from penjing.grow.source import max_batch_nodes
-from penjing.kernels.records import BLANK_SPLIT, NO_BRANCH, TOLERANCE
+from penjing.kernels.records import BLANK_SPLIT, NO_BRANCH, NO_SPLIT, TOLERANCE
 from penjing.tree.operations import with_sums
 from penjing.tree.split_scores import impurity_decreases, intrinsic_value, tie_tolerances
 from penjing.tree.splits import N_RIVALS, Splits, concatenate_records
@@ -71,7 +71,8 @@ def _rescored(tree: Tree, nodes: Indices, batch: MemoryBatch, members: Indices, 
         split = own.chosen[row : row + 1]
         split["gain"], split["intrinsic_value"] = score_split(batch, member, own.take(np.array([row])))
         # The best split on the node's own column is a rival only if it is better than the node's split.
-        no_better = (rivals[row]["column"] == split["column"]) & (rivals[row]["gain"] <= split["gain"] + ties[member])
+        own_column = (rivals[row]["column"] == split["column"]) & (rivals[row]["kind"] != NO_SPLIT)
+        no_better = own_column & (rivals[row]["gain"] <= split["gain"] + ties[member])
         rivals[row] = rivals[row][np.argsort(no_better, kind="stable")]
     return Splits.with_rivals(own, Splits(best.tests, concatenate_records(rivals[:, :N_RIVALS]), best.levels))
 

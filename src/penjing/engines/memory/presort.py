@@ -28,10 +28,14 @@ _CATEGORY_METHODS = {"multiway": MULTIWAY, "one_vs_rest": ONE_VS_REST, "subset":
 
 @dataclass(frozen=True, slots=True)
 class ColumnLayout:
-    """How each column is searched, and the number that each code of a FEW_VALUES column stands for."""
+    """How each column is searched, and the number that each code of a FEW_VALUES column stands for.
+
+    The columns in `skipped` are given no split.
+    """
 
     columns: Records
     distinct: Floats
+    skipped: Indices
     any_sorted: bool
     any_coded: bool
 
@@ -39,19 +43,23 @@ class ColumnLayout:
         """The layout of a table that has just one of these columns."""
         columns = self.columns[[column]]
         is_sorted = bool(columns["method"][0] == SORTED)
-        return ColumnLayout(columns, self.distinct[column : column + 1], any_sorted=is_sorted, any_coded=not is_sorted)
+        distinct, skipped = self.distinct[column : column + 1], self.skipped[self.skipped == column] - column
+        return ColumnLayout(columns, distinct, skipped, any_sorted=is_sorted, any_coded=not is_sorted)
 
 
 def _column_search(column: Column, recipe: Recipe) -> tuple[int, ...]:
     """A column's COLUMN_SEARCH record, as far as it is known before the values are read."""
+    method = SORTED
     if column.kind == "category":
-        method, n_codes, integral = _CATEGORY_METHODS[recipe.categorical_splits], len(column.levels), False
+        method = _CATEGORY_METHODS[recipe.categorical_splits]
         if column.ordered and method != MULTIWAY:
             method = ORDERED
-    else:
-        method, n_codes, integral = SORTED, 0, column.kind != "number"
     has_missing = has_ties = False
-    return method, n_codes, has_missing, has_ties, integral
+    return method, len(column.levels), has_missing, has_ties, column.day
+
+
+def _skipped(schema: Schema, recipe: Recipe) -> Indices:
+    return np.flatnonzero([column.row_number and recipe.search.skips_row_numbers for column in schema.columns])
 
 
 def _column_searches(schema: Schema, recipe: Recipe) -> Records:
@@ -96,7 +104,9 @@ def presort_columns(values: Floats, schema: Schema, recipe: Recipe, threads: int
 
     over_ranges(fill_columns, n_columns, values.size, threads)
     n_sorted = np.count_nonzero(methods == SORTED)
-    return ColumnLayout(columns, distinct, any_sorted=bool(n_sorted), any_coded=bool(n_sorted < n_columns))
+    return ColumnLayout(
+        columns, distinct, _skipped(schema, recipe), any_sorted=bool(n_sorted), any_coded=bool(n_sorted < n_columns)
+    )
 
 
 def coded_layout(schema: Schema, recipe: Recipe, distinct: Sequence[Floats]) -> ColumnLayout:
@@ -107,4 +117,4 @@ def coded_layout(schema: Schema, recipe: Recipe, distinct: Sequence[Floats]) -> 
     padded = np.full((len(columns), columns["n_codes"][numeric].max(initial=0)), np.nan)
     for j in numeric.tolist():
         padded[j, : len(distinct[j])] = distinct[j]
-    return ColumnLayout(columns, padded, any_sorted=False, any_coded=True)
+    return ColumnLayout(columns, padded, _skipped(schema, recipe), any_sorted=False, any_coded=True)

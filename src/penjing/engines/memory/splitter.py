@@ -7,7 +7,7 @@ from penjing.arrays import Floats, Indices
 from penjing.engines.memory.buffers import Buffers
 from penjing.engines.memory.presort import ColumnLayout, Entries
 from penjing.kernels import CandidateTable, SearchNodes, SearchParams, SearchTable, Slots
-from penjing.kernels.records import AGREEMENT, AT_MOST, ENTROPY, FEW_VALUES, SORTED, SPLIT
+from penjing.kernels.records import AGREEMENT, AT_MOST, BLANK_SPLIT, ENTROPY, FEW_VALUES, SORTED, SPLIT
 from penjing.kernels.split_histogram import best_histogram_splits
 from penjing.kernels.split_sorted import best_sorted_splits
 from penjing.kernels.thresholds import finish_splits
@@ -114,6 +114,9 @@ class Splitter:
                 best_histogram_splits(params, table, nodes, block, found, level_starts)
 
         over_blocks(search_block, spans, n_columns, self.threads)
+        if len(layout.skipped):
+            records[:, layout.skipped] = BLANK_SPLIT
+            records["column"][:, layout.skipped] = layout.skipped
         return found
 
     def finish(self, found: CandidateTable, nodes: Indices, ranking: Indices) -> tuple[Records, NDArray[np.int32]]:

@@ -1,14 +1,16 @@
 """Choose each column's bins: one per value where there are few values, and cuts at quantiles where there are many."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from penjing import limits
 from penjing.arrays import Floats
+from penjing.column import Column
 from penjing.engines.sql.backend import HASH_RANGE, Backend, Query
 from penjing.engines.sql.encoded_table import EncodedTable
-from penjing.kernels.thresholds import roundest
+from penjing.kernels.thresholds import round_threshold, roundest
 
 DEFAULT_BINS = 256
 SAMPLED_ROWS_PER_BIN = 128
@@ -29,7 +31,20 @@ class Bins:
         return len(self.upper_bounds) + 1
 
 
-def _quantile_bins(quantiles: Floats, max_bins: int) -> Bins:
+# Gives the upper bound of a bin, from the two quantiles that it must lie between.
+CutRule = Callable[[float, float], float]
+
+
+def _cut_rule(column: Column, *, round_thresholds: bool) -> CutRule:
+    """How a column's bins are bounded. With `round_thresholds`, it is as `auto` cuts between two values in memory."""
+    if not round_thresholds:
+        return lambda low, high: roundest(low, high, low)
+    if column.day:
+        return lambda low, high: float(np.nextafter(round_threshold(low, high, low, column.day), -np.inf))
+    return lambda low, high: round_threshold(low, high, low, 0)
+
+
+def _quantile_bins(quantiles: Floats, max_bins: int, cut: CutRule) -> Bins:
     """Bins with about equal numbers of rows. A value that is common enough to fill several bins gets one."""
     if max_bins == 256:
         # With the code for a missing value the codes then fit in a byte, which DuckDB groups much faster.
@@ -40,7 +55,7 @@ def _quantile_bins(quantiles: Floats, max_bins: int) -> Bins:
         ends = np.minimum(counts, QUANTILES_PER_BIN).cumsum()
         chosen = np.unique(ends.searchsorted(np.arange(1, max_bins) * ends[-1] / max_bins).clip(0, len(distinct) - 2))
     lows = distinct[chosen].clip(-np.finfo(float).max)
-    cuts = [roundest(low, high, low) for low, high in zip(lows.tolist(), distinct[chosen + 1].tolist(), strict=True)]
+    cuts = [cut(low, high) for low, high in zip(lows.tolist(), distinct[chosen + 1].tolist(), strict=True)]
     return Bins(np.unique([*cuts, np.inf]), exact=False)
 
 
@@ -58,10 +73,10 @@ def _sampled_quantiles(backend: Backend, rows: Query, names: list[str], n_rows: 
     return [np.array(quantiles or (), float) for quantiles in by_column]
 
 
-def _numeric_bins(backend: Backend, rows: Query, name: str, sampled: Floats, max_bins: int) -> Bins:
+def _numeric_bins(backend: Backend, rows: Query, name: str, sampled: Floats, max_bins: int, cut: CutRule) -> Bins:
     """One column's bins: from its sampled quantiles if enough of them differ, and else from its distinct values."""
     if len(np.unique(sampled)) > max_bins:
-        return _quantile_bins(sampled, max_bins)
+        return _quantile_bins(sampled, max_bins, cut)
     max_distinct = max(limits.LEVELS, SAMPLED_ROWS_PER_BIN * max_bins)
     grouped = rows.select(f"{name}, count(*)", f"WHERE {name} IS NOT NULL GROUP BY 1 LIMIT {max_distinct + 1}")
     distinct, counts = backend.fetch_columns(grouped)
@@ -71,20 +86,22 @@ def _numeric_bins(backend: Backend, rows: Query, name: str, sampled: Floats, max
     if len(distinct) > max_distinct:
         # One value fills most of the rows, so the sample met few of the others. Sample the distinct values too.
         (more,) = _sampled_quantiles(backend, rows.select(f"DISTINCT {name}"), [name], max_distinct + 1, max_bins)
-        return _quantile_bins(np.append(sampled, more), max_bins)
+        return _quantile_bins(np.append(sampled, more), max_bins, cut)
     ends = np.minimum(counts[order], counts.sum() / max_bins).cumsum()
     ranks = ends.searchsorted(np.linspace(0, ends[-1], QUANTILES_PER_BIN * max_bins + 1)[1:])
-    return _quantile_bins(distinct[order][ranks], max_bins)
+    return _quantile_bins(distinct[order][ranks], max_bins, cut)
 
 
-def find_bins(backend: Backend, table: EncodedTable, max_bins: int) -> list[Bins]:
+def find_bins(backend: Backend, table: EncodedTable, max_bins: int, *, round_thresholds: bool) -> list[Bins]:
     """Every column's bins. A category has one for each level."""
     columns = {f"x{j}": column for j, column in enumerate(table.schema.columns)}
     numeric = [name for name, column in columns.items() if column.kind != "category"]
     quantiles = _sampled_quantiles(backend, table.query, numeric, table.n_rows, max_bins) if numeric else []
     sampled = dict(zip(numeric, quantiles, strict=True))
     return [
-        _numeric_bins(backend, table.query, name, sampled[name], max_bins)
+        _numeric_bins(
+            backend, table.query, name, sampled[name], max_bins, _cut_rule(column, round_thresholds=round_thresholds)
+        )
         if name in sampled
         else Bins(np.arange(float(len(column.levels))))
         for name, column in columns.items()

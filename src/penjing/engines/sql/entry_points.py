@@ -17,6 +17,7 @@ from penjing.engines.sql.sql_metrics import score_rows
 from penjing.engines.sql.sql_reading import read_for_scoring, read_for_training
 from penjing.messages import tr
 from penjing.options import EngineOptions, Options
+from penjing.options.recipes import RECIPES
 from penjing.readers.header import ExpectedColumns
 from penjing.readers.raw import RawTable
 from penjing.tables.encoder import Encoder
@@ -35,7 +36,8 @@ def training_data(backend: Backend, table: Any, target: Any, options: Options) -
         examples, head = read_examples(table, target, options)
         encoded = upload_examples(backend, examples)
     progress.report(tr("binning"), 0)
-    return SqlData.to_train_on(backend, encoded, options.max_bins or DEFAULT_BINS), head
+    max_bins, rounded = options.max_bins or DEFAULT_BINS, RECIPES[options.algorithm].search.thresholds == "round"
+    return SqlData.to_train_on(backend, encoded, max_bins, round_thresholds=rounded), head
 
 
 def _scoring_table(

@@ -16,7 +16,7 @@ from penjing.engines.sql.node_rows import SqlRows
 from penjing.engines.sql.routing_table import proxy_rows
 from penjing.engines.sql.task_sql import sql_for
 from penjing.kernels import CandidateTable, Slots
-from penjing.kernels.records import AT_MOST, GROUPS
+from penjing.kernels.records import AT_MOST, BELOW, GROUPS
 from penjing.options.recipes import Recipe
 from penjing.tasks import Task
 from penjing.tree.schema import Schema
@@ -35,6 +35,10 @@ def _spans(nodes: Indices, n_nodes: int) -> Indices:
     """The start and stop of each node's run in a sorted array of nodes."""
     bounds = nodes.searchsorted(np.arange(n_nodes + 1))
     return np.stack([bounds[:-1], bounds[1:]], axis=1)
+
+
+def _next_moments(moments: Floats) -> Floats:
+    return np.ceil(np.nextafter(moments, np.inf))
 
 
 def build_histograms(rows: SqlRows, n_nodes: int, *, skip_later_nodes: bool = False) -> list[Histogram]:
@@ -88,10 +92,12 @@ class HistogramCandidates(CandidateScores):
         splitter = self.splitter
         records, levels = splitter.for_table.finish(self.found, nodes, ranking)
         candidates = self.found.records[nodes[:, None], ranking[nodes]]
-        inexact = (records["kind"] == AT_MOST) & ~splitter.exact[records["column"]]
+        inexact = np.isin(records["kind"], (AT_MOST, BELOW)) & ~splitter.exact[records["column"]]
         # Empty bins may lie between the two sides of a split, and the cut in the middle of those is taken.
         middle_bins = (candidates["first"] + candidates["last"] - 1)[inexact] // 2
-        records["threshold"][inexact] = splitter.layout.distinct[records["column"][inexact], middle_bins]
+        bounds = splitter.layout.distinct[records["column"][inexact], middle_bins]
+        # A test with `<` is on a date or a time, and needs the first one beyond the bin.
+        records["threshold"][inexact] = np.where(records["kind"][inexact] == BELOW, _next_moments(bounds), bounds)
         return Splits(concatenate_records(records[:, :1]), concatenate_records(records[:, 1:]), levels)
 
 

@@ -6,24 +6,24 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from penjing.arrays import Floats, Indices
 from penjing.engines.sql import sql_metrics
-from penjing.engines.sql.backend import HASH_RANGE, Backend
+from penjing.engines.sql.backend import Backend
 from penjing.engines.sql.bin_codes import CodePacking
 from penjing.engines.sql.bins import find_bins
 from penjing.engines.sql.encoded_table import EncodedTable
 from penjing.engines.sql.node_rows import SqlRows
 from penjing.engines.sql.routing_table import RoutingTable
+from penjing.engines.sql.sql_folds import CountDraw, RowDraw, SqlFilter
 from penjing.engines.sql.sql_source import SqlSource, batch_slices
 from penjing.engines.sql.task_sql import sql_for
 from penjing.errors import Error
 from penjing.messages import tr
 from penjing.options.recipes import Recipe
 from penjing.score.folds import check_holdout
-from penjing.tables.examples import Examples
-from penjing.tasks import Task
+from penjing.tables.examples import MAX_COUNTED_ROWS, Examples
+from penjing.tasks import Answers, Task
 from penjing.tree.schema import Schema
 from penjing.tree.splits import Splits
 from penjing.tree.tree import Tree
@@ -33,25 +33,35 @@ DEFAULT_HOLDOUT = 0.2
 MIN_ROWS_TO_HOLD_OUT = 100
 
 
+def _weights_are_counts(rows: SqlRows) -> bool:
+    if not rows.weighted:
+        return False
+    ((total, largest, fraction),) = rows.backend.fetch_rows(rows.query.select("sum(w), max(w), max(w - floor(w))"))
+    return bool(largest > 1 and not fraction and total <= MAX_COUNTED_ROWS)
+
+
 @dataclass(frozen=True)
 class SqlData:
-    """Rows in an engine. A row filter is a SQL condition on a hash of `i`.
+    """Rows in an engine.
 
     `generation` counts the subsets and reweightings that led to these rows. It is part of the hash, so that a draw from
-    a subset is independent of the draw that made the subset.
+    a subset is independent of the draw that made the subset. If the user's weights are whole numbers, `unit` is the SQL
+    for the weight of one counted row, which is 1 until there are class weights.
     """
 
     rows: SqlRows
     settings: Mapping[str, str | float]
     generation: int = 0
+    unit: str | None = None
 
     @staticmethod
-    def to_train_on(backend: Backend, table: EncodedTable, max_bins: int) -> "SqlData":
+    def to_train_on(backend: Backend, table: EncodedTable, max_bins: int, *, round_thresholds: bool) -> "SqlData":
         """Bin a table, and store its packed codes."""
-        packing = CodePacking(find_bins(backend, table, max_bins))
+        packing = CodePacking(find_bins(backend, table, max_bins, round_thresholds=round_thresholds))
         rows = SqlRows(backend, table.schema, packing.pack(backend, table), table.weighted, packing).materialized()
         cut = [column.name for column, bins in zip(table.schema.columns, packing.bins, strict=True) if not bins.exact]
-        return SqlData(rows, {"max_bins": max_bins, "cut_at_quantiles": ", ".join(cut)} if cut else {})
+        settings: dict[str, str | float] = {"max_bins": max_bins, "cut_at_quantiles": ", ".join(cut)} if cut else {}
+        return SqlData(rows, settings, unit="1" if _weights_are_counts(rows) else None)
 
     @staticmethod
     def to_score_on(backend: Backend, table: EncodedTable) -> "SqlData":
@@ -66,7 +76,7 @@ class SqlData:
     @property
     def default_holdout(self) -> float | None:
         """The share of the rows that is held out to choose a tree's size, in place of folds."""
-        return DEFAULT_HOLDOUT if len(self) >= MIN_ROWS_TO_HOLD_OUT else None
+        return DEFAULT_HOLDOUT if self.n_counted >= MIN_ROWS_TO_HOLD_OUT else None
 
     @cached_property
     def _n_rows(self) -> int:
@@ -75,35 +85,46 @@ class SqlData:
     def __len__(self) -> int:
         return self._n_rows
 
+    @cached_property
+    def n_counted(self) -> int:
+        """The number of rows that these stand for."""
+        if self.unit is None:
+            return len(self)
+        return round(self.rows.backend.fetch_rows(self.rows.query.select(f"sum(w / {self.unit})"))[0][0] or 0)
+
     def totals(self) -> Floats:
         """The weight of each of the task's strata."""
         task_sql = self.rows.task_sql
         (sums,) = task_sql.node_sums(self.rows.at_root(), centres=np.zeros(1))
         return task_sql.stratum_weights(sums)
 
-    def _random_number(self, seed: int) -> str:
-        return self.rows.backend.hash_of(f"i, {seed}, {self.generation}")
+    def holds_only_zero_and_one(self, column: int) -> bool:
+        """Whether a numeric column has both of those values, and no other."""
+        assert self.rows.packing
+        bins = self.rows.packing.bins[column]
+        return bins.exact and bins.upper_bounds.tolist() == [0, 1]
 
-    def hold_out(self, share: float, seed: int) -> tuple[str, str]:
+    def _draw(self, seed: int) -> RowDraw | CountDraw:
+        salt = f"{seed}, {self.generation}"
+        return RowDraw(self.rows, salt) if self.unit is None else CountDraw(self.rows, salt, self.unit)
+
+    def hold_out(self, share: float, seed: int) -> tuple[SqlFilter, SqlFilter]:
         """Hold out each row independently, with the probability `share`."""
-        held = f"{self._random_number(seed)} < {int(share * HASH_RANGE)}"
-        check_holdout(share, len(self.take(held)), len(self))
-        return f"NOT ({held})", held
+        kept, held = self._draw(seed).hold_out(share)
+        check_holdout(share, self.take(held).n_counted, self.n_counted)
+        return kept, held
 
-    def folds(self, cv: Any, seed: int) -> list[tuple[str, str]]:
+    def folds(self, cv: Any, seed: int) -> list[tuple[SqlFilter, SqlFilter]]:
         """Put each row in a random fold. Empty folds are left out, and there are none unless two have rows."""
-        fold = f"{self._random_number(seed)} % {min(cv, HASH_RANGE)}"
-        (filled,) = self.rows.backend.fetch_columns(self.rows.query.select(f"DISTINCT {fold}"))
-        if len(filled) < 2:
-            return []
-        return [(f"{fold} <> {k}", f"{fold} = {k}") for k in sorted(filled.tolist())]
+        filled = self._draw(seed).folds(cv if self.unit is None else min(cv, self.n_counted))
+        return filled if len(filled) > 1 else []
 
     def _derived(self, rows: SqlRows) -> "SqlData":
-        return SqlData(rows, self.settings, self.generation + 1)
+        return replace(self, rows=rows, generation=self.generation + 1)
 
-    def take(self, keep: str) -> "SqlData":
-        """Only the rows that meet a condition."""
-        return self._derived(self.rows.where(keep))
+    def take(self, keep: SqlFilter) -> "SqlData":
+        """Only some rows."""
+        return self._derived(keep(self.rows))
 
     def weighted(self, factors: Floats) -> "SqlData":
         """The rows with a factor on each class's weights, without those that then weigh nothing."""
@@ -111,7 +132,8 @@ class SqlData:
         factor = rows.backend.element_at(factors, "CAST(y AS INT)")
         weight = f"{factor} * w" if rows.weighted else factor
         query = rows.query.select(f"i, {rows.target_and_features}, {weight} AS w")
-        return self._derived(replace(rows, query=query, weighted=True).where("w > 0"))
+        derived = self._derived(replace(rows, query=query, weighted=True).where("w > 0"))
+        return derived if self.unit is None else replace(derived, unit=f"({self.unit} * {factor})")
 
     def source(self, recipe: Recipe, task: Task, threads: int, held_out: "SqlData | None") -> SqlSource:
         """Prepare the rows for growing. The engine has its own threads."""
@@ -130,7 +152,7 @@ class SqlData:
             internal = np.flatnonzero(~tree.is_leaf[nodes])
             if len(internal):
                 rows = rows.materialized()
-            groups, group_losses, group_squares = task_sql.node_losses(rows, tree.predictions[nodes])
+            groups, group_losses, group_squares = task_sql.node_losses(rows, tree.answers.take(nodes))
             losses[nodes] = np.bincount(groups, group_losses, len(nodes))
             squares[nodes] = np.bincount(groups, group_squares, len(nodes))
             tests = tree.splits.tests.take(tree.split_of[nodes[internal]], axis=0)
@@ -142,9 +164,9 @@ class SqlData:
                 pending.append((moved, children))
         return losses, squares
 
-    def predicted(self, tree: Tree, n_jobs: int | None) -> tuple[Examples, NDArray[Any]]:
-        """A few proxy rows and the tree's predictions for them, which score the same as all the rows."""
-        return sql_metrics.proxy_predictions(self.rows, tree)
+    def predicted(self, tree: Tree, n_jobs: int | None, *, probabilities: bool) -> tuple[Examples, Answers]:
+        """A few proxy rows and the tree's answers for them, which score the same as all the rows."""
+        return sql_metrics.proxy_answers(self.rows, tree, probabilities=probabilities)
 
     def in_memory(self) -> Examples:
         """Refuse, because the rows stay in the engine."""

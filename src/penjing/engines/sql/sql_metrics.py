@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from penjing.column import Column
-from penjing.engines.sql.backend import Array
 from penjing.engines.sql.node_rows import SqlRows
 from penjing.engines.sql.task_sql import sql_for
 from penjing.engines.sql.weighted_rows import WeightedRows
 from penjing.export.sql_query import SqlExpressions
 from penjing.tables.examples import Examples
-from penjing.tasks import Scores
+from penjing.tasks import Answers, Scores
 from penjing.tree.schema import Schema
 from penjing.tree.tree import Tree
 
@@ -34,10 +33,11 @@ def _predicted_rows(rows: SqlRows, tree: Tree, prediction: str, more_columns: Se
     return WeightedRows(rows.backend, rows.schema, query.select(", ".join(columns)), rows.weighted)
 
 
-def proxy_predictions(rows: SqlRows, tree: Tree) -> tuple[Examples, Array]:
-    """A few proxy rows and the tree's predictions for them, which have the same main metric as all the rows."""
-    expressions = _encoded_expressions(tree, rows.backend.name)
-    return sql_for(tree.task).proxy_predictions(_predicted_rows(rows, tree, expressions.prediction))
+def proxy_answers(rows: SqlRows, tree: Tree, *, probabilities: bool) -> tuple[Examples, Answers]:
+    """A few proxy rows and the tree's answers for them, which have the same scores as all the rows."""
+    task_sql, expressions = sql_for(tree.task), _encoded_expressions(tree, rows.backend.name)
+    columns = task_sql.scoring_columns(expressions) if probabilities else []
+    return task_sql.proxy_answers(_predicted_rows(rows, tree, expressions.prediction, columns), len(columns))
 
 
 def score_rows(rows: SqlRows, tree: Tree) -> tuple[Scores, Scores]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from penjing.column import Column
-from penjing.engines.sql.backend import Backend, StoredTable
+from penjing.engines.sql.backend import Backend, Query, StoredTable
+from penjing.engines.sql.column_profile import SHORT_TABLE_ROWS
 from penjing.engines.sql.encoded_table import EncodedTable
 from penjing.engines.sql.sql_encoder import SqlEncoder
 from penjing.errors import Error
@@ -16,8 +18,11 @@ from penjing.options import Options
 from penjing.readers.raw import RawTable
 from penjing.tables.encoder import Encoder
 from penjing.tables.missing_values import MissingValues
+from penjing.tables.row_numbers import could_number_rows, with_row_numbers
 from penjing.tables.training_table import read_examples
 from penjing.tree.schema import Schema
+
+ROWS_TO_CHECK = 1000
 
 
 def _position(head: RawTable, given: Any, option: str) -> int:
@@ -38,6 +43,27 @@ def feature_positions(head: RawTable, encoder: Encoder, others: Sequence[int | N
     """Where a table has each of the features of an encoder's schema, or -1 for one that the encoder does not use."""
     used = dict(zip(encoder.used, encoder.positions(head, others), strict=True))
     return [used.get(j, -1) for j in range(len(encoder.schema.columns))]
+
+
+def _with_row_numbers(backend: Backend, table: EncodedTable, n_left_out: int, options: Options) -> EncodedTable:
+    """The table with its row numbers marked. The first rows rule out most columns, which saves reading the rest."""
+
+    def are_distinct_integers(rows: Query, positions: list[int]) -> list[int]:
+        tests = (f"count(DISTINCT CASE WHEN x{j} = round(x{j}) THEN x{j} END) = count(*)" for j in positions)
+        return list(compress(positions, backend.fetch_rows(rows.select(", ".join(tests)))[0])) if positions else []
+
+    def in_range(j: int) -> bool:
+        ((lowest, highest),) = backend.fetch_rows(table.query.select(f"min(x{j}), max(x{j})"))
+        return could_number_rows(columns[j], lowest, highest, table.n_rows, n_left_out)
+
+    columns = table.schema.columns
+    if any(column.row_number for column in columns):
+        return table
+    numeric = [j for j, column in enumerate(columns) if column.kind == "number"]
+    likely = are_distinct_integers(table.query.select("*", f"LIMIT {ROWS_TO_CHECK}"), numeric)
+    found = are_distinct_integers(table.query, list(filter(in_range, likely)))
+    marked = with_row_numbers(columns, [j in found for j in range(len(columns))], options)
+    return replace(table, schema=replace(table.schema, columns=tuple(marked)))
 
 
 def read_for_training(backend: Backend, stored: StoredTable, target: Any, options: Options) -> EncodedTable:
@@ -74,7 +100,12 @@ def read_for_training(backend: Backend, stored: StoredTable, target: Any, option
         return [*(head.position(column.name) for column in schema.columns), target_at]
 
     schema = sql_encoder.infer_schema(schema_of, positions_of)
-    return sql_encoder.encode(schema, positions_of(schema))
+    encoded = sql_encoder.encode(schema, positions_of(schema))
+    n_left_out = sql_encoder.n_without_target + sql_encoder.profiler.n_rows - encoded.n_rows
+    # The proxy table of a short and whole table has every cell, so its row numbers have been found already.
+    if options.features is None and (n_left_out or encoded.n_rows > SHORT_TABLE_ROWS):
+        return _with_row_numbers(backend, encoded, n_left_out, options)
+    return encoded
 
 
 def read_for_scoring(

@@ -21,6 +21,7 @@ from penjing.engines.sql.histograms import (
 )
 from penjing.engines.sql.node_rows import SqlRows
 from penjing.engines.sql.routing_table import RoutingTable
+from penjing.engines.sql.sql_folds import SqlFilter
 from penjing.engines.sql.task_sql import sql_for
 from penjing.errors import Error
 from penjing.grow.source import NodeStats
@@ -66,10 +67,10 @@ class SqlSource:
         root = self.node_stats(self.rows.root_sums(self.task_sql), held_sums)
         return SqlPartition(self, root, Splits.join([]))
 
-    def subset(self, keep: str) -> "SqlSource":
-        """The same source with only the rows that meet a condition."""
+    def subset(self, keep: SqlFilter) -> "SqlSource":
+        """The same source with only some rows."""
         source = copy(self)
-        source.rows = self.rows.where(keep)
+        source.rows = keep(self.rows)
         return source
 
 

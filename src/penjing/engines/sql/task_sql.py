@@ -15,9 +15,9 @@ from penjing.engines.sql.backend import Array, Backend, double_literal
 from penjing.engines.sql.weighted_rows import WeightedRows
 from penjing.export.sql_query import SqlExpressions
 from penjing.kernels import Slots
-from penjing.score.metrics import baseline_prediction, scores_with_baseline
+from penjing.score.metrics import baseline_answers, scores_with_baseline
 from penjing.tables.examples import Examples
-from penjing.tasks import Scores, Task
+from penjing.tasks import Answers, Scores, Task
 from penjing.tasks.regression import MEAN, SQUARES, WEIGHT, NumberScores
 from penjing.tree.tree import Tree
 
@@ -61,10 +61,10 @@ class TaskSql(ABC):
         """The weight of each of the task's strata, from one node's sums."""
 
     @abstractmethod
-    def node_losses(self, rows: WeightedRows, predictions: Array) -> tuple[Indices, Floats, Floats]:
+    def node_losses(self, rows: WeightedRows, answers: Answers) -> tuple[Indices, Floats, Floats]:
         """For some groups of rows: their node, their total loss, and the total of their squared losses.
 
-        Node n predicts `predictions[n]`, which is also its centre.
+        Node n gives the nth of the answers, and its prediction is also its centre.
         """
 
     # Histograms.
@@ -93,8 +93,8 @@ class TaskSql(ABC):
         """The SQL for the columns that `scores` needs besides the prediction."""
 
     @abstractmethod
-    def proxy_predictions(self, rows: WeightedRows) -> tuple[Examples, Array]:
-        """A few proxy rows and their predictions, which have the same main metric as all the rows."""
+    def proxy_answers(self, rows: WeightedRows, n_scoring_columns: int) -> tuple[Examples, Answers]:
+        """A few proxy rows and their answers, which have the same scores as all the rows, except for the MAE."""
 
     @abstractmethod
     def scores(self, rows: WeightedRows, tree: Tree) -> tuple[Scores, Scores]:
@@ -130,9 +130,9 @@ class _ClassificationSql(TaskSql):
     def stratum_weights(self, sums: Floats) -> Floats:
         return sums
 
-    def node_losses(self, rows: WeightedRows, predictions: Array) -> tuple[Indices, Floats, Floats]:
+    def node_losses(self, rows: WeightedRows, answers: Answers) -> tuple[Indices, Floats, Floats]:
         nodes, classes, weights = self._class_weights(rows)
-        loss = self.task.row_loss(classes, predictions[nodes])
+        loss = self.task.row_loss(classes, answers, nodes)
         return nodes, weights * loss, weights * loss**2
 
     @property
@@ -152,19 +152,15 @@ class _ClassificationSql(TaskSql):
     def scoring_columns(self, expressions: SqlExpressions) -> list[str]:
         return [f"{probability} AS q{k}" for k, probability in enumerate(expressions.probabilities)]
 
-    def _grouped(self, rows: WeightedRows, n_probabilities: int) -> tuple[Examples, Indices, Floats]:
-        """One proxy row for each distinct class, prediction and list of probabilities."""
-        keys = ", ".join(["y", "a", *(f"q{k}" for k in range(n_probabilities))])
+    def proxy_answers(self, rows: WeightedRows, n_scoring_columns: int) -> tuple[Examples, Answers]:
+        # There is one proxy row for each distinct class, prediction and list of probabilities.
+        keys = ", ".join(["y", "a", *(f"q{k}" for k in range(n_scoring_columns))])
         weights, classes, predictions, *outputs = rows.aggregate(f"{rows.total()}, {keys}", by=keys)
-        return self._proxy_examples(rows, classes, weights), predictions.astype(np.intp), np.array(outputs, float).T
-
-    def proxy_predictions(self, rows: WeightedRows) -> tuple[Examples, Array]:
-        examples, predictions, _ = self._grouped(rows, n_probabilities=0)
-        return examples, predictions
+        answers = Answers(predictions.astype(np.intp), np.array(outputs, float).reshape(-1, len(classes)).T)
+        return self._proxy_examples(rows, classes, weights), answers
 
     def scores(self, rows: WeightedRows, tree: Tree) -> tuple[Scores, Scores]:
-        examples, predictions, outputs = self._grouped(rows, tree.task.n_classes)
-        return scores_with_baseline(tree, examples, predictions, outputs)
+        return scores_with_baseline(tree, *self.proxy_answers(rows, tree.task.n_classes))
 
 
 class _RegressionSql(TaskSql):
@@ -193,7 +189,7 @@ class _RegressionSql(TaskSql):
     def stratum_weights(self, sums: Floats) -> Floats:
         return sums[[WEIGHT]]
 
-    def node_losses(self, rows: WeightedRows, predictions: Array) -> tuple[Indices, Floats, Floats]:
+    def node_losses(self, rows: WeightedRows, answers: Answers) -> tuple[Indices, Floats, Floats]:
         nodes, losses, squares = rows.aggregate(f"n, {rows.total('d * d')}, {rows.total('pow(d, 4)')}", by="n")
         return nodes, losses, squares
 
@@ -214,7 +210,7 @@ class _RegressionSql(TaskSql):
     def scoring_columns(self, expressions: SqlExpressions) -> list[str]:
         return []
 
-    def proxy_predictions(self, rows: WeightedRows) -> tuple[Examples, Array]:
+    def proxy_answers(self, rows: WeightedRows, n_scoring_columns: int) -> tuple[Examples, Answers]:
         columns = f"a, {rows.total()}, {rows.total('(y - a)')}, {rows.total('pow(y - a, 2)')}, min(y), max(y)"
         predictions, weights, errors, squares, lowest, highest = rows.aggregate(columns, by="a")
         # Two rows, one standard deviation either side of a group's mean, have the group's weight, mean and variance.
@@ -222,21 +218,22 @@ class _RegressionSql(TaskSql):
         variances = (squares / weights - (errors / weights) ** 2).clip(0)
         deviations = np.where(lowest < highest, np.sqrt(variances), 0)
         targets = np.append(means - deviations, means + deviations)
-        return self._proxy_examples(rows, targets, np.tile(weights / 2, 2)), np.tile(predictions, 2)
+        answers = Answers(np.tile(predictions, 2), np.tile(predictions, 2)[:, None])
+        return self._proxy_examples(rows, targets, np.tile(weights / 2, 2)), answers
 
     def scores(self, rows: WeightedRows, tree: Tree) -> tuple[Scores, Scores]:
-        examples, predictions = self.proxy_predictions(rows)
-        baseline = baseline_prediction(tree)
+        examples, answers = self.proxy_answers(rows, 0)
+        baseline = baseline_answers(tree, len(examples))
         # The proxy rows do not have the absolute error of the real ones, so that is summed in the engine.
-        columns = f"{rows.total('abs(y - a)')}, {rows.total(f'abs(y - {double_literal(baseline)})')}"
+        columns = f"{rows.total('abs(y - a)')}, {rows.total(f'abs(y - {double_literal(baseline.predictions[0])})')}"
         ((tree_error, baseline_error),) = rows.backend.fetch_rows(rows.query.select(columns))
 
-        def scores_of(predictions: Floats, absolute_error: float) -> NumberScores:
-            scores = self.task.scores(examples.targets, examples.weights, predictions, predictions[:, None])
+        def scores_of(answers: Answers, absolute_error: float) -> NumberScores:
+            scores = self.task.scores(examples.targets, examples.weights, answers)
             assert isinstance(scores, NumberScores)
             return replace(scores, mae=absolute_error / scores.rows)
 
-        return scores_of(predictions, tree_error), scores_of(np.full(len(predictions), baseline), baseline_error)
+        return scores_of(answers, tree_error), scores_of(baseline, baseline_error)
 
 
 _TASK_SQL: dict[str, type[TaskSql]] = {"classification": _ClassificationSql, "regression": _RegressionSql}

@@ -63,6 +63,8 @@ def _level_lines(levels: tuple[Label, ...]) -> tuple[str, ...]:
 def _short_condition(routing: NodeRouting, branch: int) -> tuple[str, ...]:
     """A branch's condition without its column, which the parent's box names. A threshold keeps every digit."""
     match routing.tests[0].branches[branch]:
+        case Interval(only_value=int(only)):
+            return (f"= {only}",)
         case Interval(column, Bound(value, included), None):
             return (f"{'≥' if included else '>'} {shown(column.decode(value))}",)
         case Interval(column, None, Bound(value, included)):

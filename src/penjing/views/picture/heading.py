@@ -1,8 +1,9 @@
-"""The title and subtitle above a picture."""
+"""The title, subtitle and notes above a picture."""
 
 from penjing.messages import tr, trn
 from penjing.tree.tree import Tree
 from penjing.views.format import shown
+from penjing.views.one_leaf import one_leaf_lines
 from penjing.views.picture.row_count import rows_text
 from penjing.views.picture.scene import Scene
 from penjing.views.picture.text_metrics import HEADING, LABEL
@@ -38,3 +39,8 @@ def subtitle(scene: Scene) -> str:
     if scene.row_prediction is not None:
         parts.append(tr("this row: {value}", value=LABEL.truncate(scene.row_prediction, MAX_PREDICTION_WIDTH)))
     return SEPARATOR.join(parts)
+
+
+def notes(tree: Tree, max_width: float) -> list[str]:
+    """The lines below the subtitle, which say why a tree has only one leaf."""
+    return [line for note in one_leaf_lines(tree) for line in LABEL.wrap(note, max_width)]

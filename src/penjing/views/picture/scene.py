@@ -186,8 +186,9 @@ def build_scene(
     directions = DIRECTIONS[kinds.Choice.of(Direction).check("direction", direction)]
     if row is not None and len(row) != 1:
         raise Error(tr("A picture lights the path of one row, and {option.row} has {count:,}.", count=len(row)))
-    drawn_tree = merge_agreeing_leaves(tree) if kinds.Flag().check("merge", merge) else tree
     details = kinds.Flag().check("details", details)
+    tree = tree.literal if details else tree
+    drawn_tree = merge_agreeing_leaves(tree) if kinds.Flag().check("merge", merge) else tree
     maker = _NodeMaker(drawn_tree, row, details=details, max_branches=MAX_BRANCHES if max_depth is None else None)
     if max_depth is None:
         opened = {top_down: _splits_for_slide(maker, top_down=top_down) for top_down in directions}

@@ -184,7 +184,11 @@ def svg_of(scene: Scene) -> str:
     _add_text(root, title, MARGIN, MARGIN - 6, HEADING, INK)
     _add_text(root, subtitle, MARGIN, MARGIN - 4 + HEADING.line_height, LABEL, MUTED)
 
-    tree_top = MARGIN + HEADING.line_height + LABEL.line_height + 14
+    notes_top, notes = MARGIN + HEADING.line_height + LABEL.line_height, heading.notes(scene.drawing.tree, width)
+    for number, note in enumerate(notes):
+        _add_text(root, note, MARGIN, notes_top + number * LABEL.line_height, LABEL, INK)
+
+    tree_top = notes_top + len(notes) * LABEL.line_height + 14
     _add_tree(_add(root, "g", transform=f"translate({MARGIN + (width - tree_width) / 2:.1f} {tree_top})"), scene)
 
     legend = _add(root, "g", class_="legend")

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from penjing.analysis.importances import gain_importances, permutation_importances
+from penjing.analysis.importances import gain_importances, permutation_importances, table_score
 from penjing.arrays import Floats
 from penjing.kernels.records import UNSEEN
 from penjing.messages import tr
-from penjing.score.metrics import main_score
 from penjing.tables.examples import Examples
 from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import level_text
 from penjing.views.format import percent, score_text, shown
+from penjing.views.metric_text import worsening_name
+from penjing.views.one_leaf import one_leaf_lines
 from penjing.views.picture import colours, heading
 from penjing.views.picture.legend import branch_legend
 from penjing.views.picture.text_metrics import font_family
@@ -84,15 +85,15 @@ def _importance_tables(tree: Tree, gains: Floats, examples: Examples | None) -> 
         "note": tr("Each column's share of the fall in impurity, in training. Columns with none are left out."),
         "entries": _importance_rows(tree, gains, percent),
     }
-    # Where even perfect predictions have no score, as with R² on a constant target, there is none to lose.
-    if examples is None or main_score(tree.task, examples, examples.targets) is None:
+    # Where the table has no score, as with R² on a constant target, there is none to lose.
+    metric = tree.task.scoring
+    if examples is None or table_score(tree, metric, examples, examples.values) is None:
         return [by_gain]
-    decreases = permutation_importances(tree, examples, n_repeats=N_PERMUTATIONS, random_state=0).mean(axis=1)
-    metric = task_text(tree.task).metric_name()
+    decreases = permutation_importances(tree, examples, metric, n_repeats=N_PERMUTATIONS, random_state=0).mean(axis=1)
     by_permutation = {
         "id": "by-permutation",
         "heading": tr("By permutation"),
-        "note": tr("The fall in {metric} on the table when a column is shuffled.", metric=metric),
+        "note": tr("The {change} on the table when a column is shuffled.", change=worsening_name(metric)),
         "entries": _importance_rows(tree, decreases, score_text),
     }
     return [by_gain, by_permutation]
@@ -119,6 +120,7 @@ def report_of(tree: Tree, examples: Examples | None) -> str:
     return environment.from_string(_page_file("report.html")).render(
         target=shown(tree.schema.target.name),
         subtitle=_subtitle(tree),
+        notes=one_leaf_lines(tree),
         legend=drawing.colour_legend() + branch_legend(routings),
         fields=_form_fields(tree, gains),
         unseen=int(UNSEEN),

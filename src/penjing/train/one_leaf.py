@@ -1,0 +1,54 @@
+"""Find out why a fit gave a single leaf, if the cause lies before any pruning."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from penjing.grow.source import NodeStats
+from penjing.grow.stopping import StoppingRules, below_min_gain
+from penjing.options.recipes import Recipe, SearchRules
+from penjing.train.greedy import FitInputs
+from penjing.tree.fit_info import OneLeafReason
+from penjing.tree.split_scores import tie_tolerances
+from penjing.tree.tree import Tree
+
+
+def _best_gain(inputs: FitInputs, recipe: Recipe) -> float:
+    """The greatest gain of a split of the root under a recipe, or a negative number if it allows no split."""
+    source = inputs.data.source(recipe, inputs.task, inputs.threads, None)
+    _, batch = next(source.root().open(np.zeros(1, np.intp), 1))
+    return float(batch.search(tie_tolerances(inputs.task, batch.nodes.impurity)).gain.max())
+
+
+def _pruning_while_growing(recipe: Recipe) -> OneLeafReason:
+    """The sizing by which the grower itself can turn down the root's split."""
+    if recipe.prune == "pre":
+        return "validation"
+    if recipe.max_leaf_nodes is not None:
+        return "max_leaves"
+    if recipe.cp is not None:
+        return "cp"
+    return "cv" if recipe.prune == "cv" else "no_gain"
+
+
+def why_one_leaf(tree: Tree, inputs: FitInputs) -> OneLeafReason:
+    """What kept the root from being split. If nothing did, it is the pruning that the learner noted."""
+    recipe, root = inputs.recipe, NodeStats(tree.sums, tree.weights, tree.impurities, None)
+    for reason, closed in StoppingRules.of(recipe, tree.task, tree.sums, 0).checks(root, 0):
+        if np.all(closed) and reason != "cp":
+            return cast(OneLeafReason, reason)
+    if recipe.max_leaf_nodes == 1:
+        return "max_leaf_nodes"
+    gain, tie = _best_gain(inputs, recipe), tie_tolerances(tree.task, tree.impurities)
+    if gain < 0:
+        any_size = replace(recipe, min_samples_leaf=0)
+        if recipe.min_samples_leaf and _best_gain(inputs, any_size) >= 0:
+            return "min_samples_leaf"
+        plain = replace(any_size, search=SearchRules(skips_row_numbers=recipe.search.skips_row_numbers))
+        return "no_gain" if _best_gain(inputs, plain) >= 0 else "no_split"
+    if gain <= tie[0]:
+        return "no_gain"
+    if below_min_gain(recipe, np.array([gain]), tie)[0]:
+        return "min_gain"
+    return tree.info.one_leaf or _pruning_while_growing(recipe)
