@@ -1,6 +1,7 @@
 """Trees to export, each with the rows that are most likely to show an export wrong."""
 
 import math
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
 
@@ -9,7 +10,6 @@ from helpers import DATA, nodes_of, read_columns, read_json, reference_table
 from random_tables import random_problem
 
 import penjing
-from penjing.auto.task_tuning import tuning_for
 
 RECIPES = ["id3", "c45", "cart", "j48", "rpart", "auto"]
 MISSING = ["learned", "surrogate", "fractional"]
@@ -190,7 +190,9 @@ def _costs(missing):
 
 
 def smooth(tree):
-    return penjing.DecisionTree(tuning_for(tree._tree.task).shrunk(tree._tree, 1))
+    """The tree with estimates that lean a third of the way to the root's, so that they differ from the leaves' own."""
+    outputs = tree._tree.outputs
+    return penjing.DecisionTree(replace(tree._tree, estimates=outputs + (outputs[0] - outputs) / 3))
 
 
 # Class b is slightly ahead where x = 2, and shrinkage turns the prediction there to a.

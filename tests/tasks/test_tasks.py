@@ -13,8 +13,13 @@ TARGETS = {"category": Column("y", "category", ("a", "b", "c")), "number": Colum
 VALUES, WEIGHTS = np.array([0, 2, 2, 1, 2, 0, 2]), np.array([1, 2, 0.5, 1, 3, 1, 1])
 each_criterion = pytest.mark.parametrize(
     "task",
-    [task_for(TARGETS[kind.target_kind], name) for kind in TASKS for name in kind.criteria],
-    ids=lambda t: t.criterion,
+    [
+        task_for(TARGETS[kind.target_kind], name).scored_by(scoring)
+        for kind in TASKS
+        for name in kind.criteria
+        for scoring in kind.scorings
+    ],
+    ids=lambda t: f"{t.criterion}-{t.scoring}",
 )
 
 
@@ -25,19 +30,26 @@ def sums_of(task, targets, weights):
     return sums
 
 
+def other_answers(task):
+    """The answers of three nodes whose rows are not those of VALUES."""
+    return [task.answers(sums_of(task, np.array([0, 1, 2, most, most]), np.ones(5))) for most in range(3)]
+
+
 @each_criterion
 def test_the_loss_from_sums_is_the_sum_of_the_rows_losses(task):
-    sums = sums_of(task, VALUES, WEIGHTS)
-    for prediction in np.array([[1], [2]], task.target_dtype):
-        assert task.loss(sums, prediction)[0] == pytest.approx(WEIGHTS @ task.row_loss(VALUES, prediction))
+    sums, nodes = sums_of(task, VALUES, WEIGHTS), np.zeros(len(VALUES), np.intp)
+    for answers in other_answers(task):
+        prediction = answers.predictions
+        assert task.loss(sums, answers)[0] == pytest.approx(WEIGHTS @ task.row_loss(VALUES, answers, nodes))
         assert task.fit_totals(sums, prediction)[0] == pytest.approx(WEIGHTS @ task.row_fit(VALUES, prediction))
 
 
 @each_criterion
-def test_no_prediction_loses_less_than_the_tasks_own(task):
+def test_no_answer_loses_less_than_the_tasks_own(task):
     sums = sums_of(task, VALUES, WEIGHTS)
     assert task.predict_from_outputs(task.outputs(sums)) == task.predict(sums)
-    assert all(task.risks(sums) <= task.loss(sums, other) for other in np.array([[0], [1], [2]], task.target_dtype))
+    assert task.risks(sums) == pytest.approx(task.loss(sums, task.answers(sums)))
+    assert all(task.risks(sums) <= task.loss(sums, other) for other in other_answers(task))
 
 
 @each_criterion
@@ -62,7 +74,7 @@ def test_a_task_that_a_criterion_picks_gives_the_score_everywhere(monkeypatch):
     class Constant(Classification):
         criteria = ("entropy",)
 
-        def score(self, targets, weights, predictions):
+        def score(self, metric, targets, weights, answers):
             return -123.0
 
     monkeypatch.setattr("penjing.tasks.TASKS", (GiniOnly, Constant))

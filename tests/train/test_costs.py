@@ -13,7 +13,7 @@ COSTS = {"bad": {"good": 5}}
 def test_costs_steer_labels_and_pruning_and_leave_probabilities_true(options, tmp_path):
     plain = penjing.fit(LOANS, "y", **options)
     assert plain.predict({"x": [1, 2]}).tolist() == ["good", "good"]
-    assert plain.n_leaves == (2 if options["algorithm"] == "cart" else 1)
+    assert plain.n_leaves == (2 if options["algorithm"] in ("cart", "auto") else 1)
     penjing.fit(LOANS, "y", costs=COSTS, **options).save(tmp_path / "m.json")
     tree = penjing.load(tmp_path / "m.json")
     assert tree.predict({"x": [1, 2]}).tolist() == ["good", "bad"]

@@ -66,7 +66,7 @@ def test_an_evaluation_has_only_its_own_tasks_metrics(results):
 
 
 def test_folds_print_with_their_note_directly_below(results):
-    *_, guessing, note = str(results["folds"]).splitlines()
+    *_, guessing, note = str(results["folds"]).split("\n\n")[0].splitlines()
     assert guessing.startswith("guessing the majority")
     assert note == "Means over 2 folds, each scored on rows that its tree did not see."
     assert results["folds"].to_dict() == asdict(results["folds"])

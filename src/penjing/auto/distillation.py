@@ -48,6 +48,15 @@ def _crossover(first: Floats, second: Floats, is_number: Mask, random: np.random
     return np.where(is_number & np.isfinite(moved), moved, values)
 
 
+def _snap_to_observed(values: Floats, observed: Floats) -> None:
+    """Move each of a column's synthetic values to the nearest one that a real row has, in place.
+
+    A 0.3 in a column of 0 and 1 would allow splits that no real row supports, and change sides when they are rounded.
+    """
+    distinct, is_finite = np.unique(observed[np.isfinite(observed)]), np.isfinite(values)
+    values[is_finite] = distinct[(distinct[:-1] / 2 + distinct[1:] / 2).searchsorted(values[is_finite])]
+
+
 def _forest_source(rows: Examples, recipe: Recipe, threads: int, min_leaf: int = 0) -> MemorySource:
     """A source for the forest's trees, which ignore the user's limits and costs."""
     unlimited = Recipe(
@@ -100,6 +109,8 @@ class Teacher:
         is_number = np.array([column.kind == "number" for column in real.schema.columns])
         self.parents = drawn, partners
         self.values = _crossover(real.values[drawn], real.values[partners], is_number, self.random)
+        for column in np.flatnonzero(is_number).tolist():
+            _snap_to_observed(self.values[:, column], real.values[:, column])
         self.outputs = [mean_outputs(trees, self.values, threads) for trees in forests]
 
     def training_set(self, part: int | None = None) -> Examples:

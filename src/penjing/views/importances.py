@@ -55,9 +55,10 @@ class Importances(TabularDocument, dict[str, float]):
         yield table_of(*columns)
         if self._n_repeats:
             yield trn(
-                "The change is the mean over {count:,} shuffle of the column in the given rows.",
-                "The change is the mean over {count:,} shuffles of the column in the given rows.",
+                "The {change} is the mean over {count:,} shuffle of the column in the given rows.",
+                "The {change} is the mean over {count:,} shuffles of the column in the given rows.",
                 self._n_repeats,
+                change=worsening_name(self._metric),
             )
 
 

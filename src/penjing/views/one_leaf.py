@@ -29,7 +29,7 @@ def _cause_and_remedy(tree: Tree, reason: OneLeafReason) -> str:
                 "{rows} rows are too few to split with {limits}. Set {option.min_samples_leaf:1} and "
                 "{option.min_samples_split:2}.",
                 rows=rows,
-                limits=joined(tr(" and "), [limit for limit in limits if limit.value]),
+                limits=joined(", ", [limit for limit in limits if limit.value]),
             )
         case "min_samples_leaf":
             return tr("Every split would leave a branch below {limit}. Lower it.", limit=_setting(tree, reason))
@@ -69,7 +69,7 @@ def one_leaf_lines(tree: Tree) -> list[str]:
     """Why the fit gave one leaf and what to try, or nothing if it did not."""
     if (reason := tree.info.one_leaf) is None:
         return []
-    lines = [tr("There is no split. {why}", why=_cause_and_remedy(tree, reason))]
+    lines: list[str] = [tr("There is no split. {why}", why=_cause_and_remedy(tree, reason))]
     if reason in _BY_LOSS and tree.task.scoring == "accuracy":
         lines.append(
             tr("To keep splits that change the probabilities but not the answer, set {option.scoring:log_loss}.")

@@ -25,7 +25,7 @@ def test_guessing_is_scored_by_the_training_shares_whatever_the_tree_smooths_or_
 
 @pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 def test_every_task_has_its_queries(task):
-    instance = task(Column("y", task.target_kind), task.criteria[0])
+    instance = task(Column("y", task.target_kind), task.criteria[0], task.metric)
     assert sql_for(instance).task is instance
 
 
