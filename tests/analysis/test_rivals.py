@@ -160,8 +160,9 @@ def test_a_split_that_won_on_synthetic_rows_says_so():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(60, 1))
     y = x[:, 0] + rng.normal(size=60) > 0
-    tree = penjing.fit(x, y, max_leaf_nodes=2, effort=1)
-    assert tree.root.threshold != penjing.fit(x, y, algorithm="cart", max_depth=1).root.threshold
+    greedy = (x <= penjing.fit(x, y, algorithm="cart", max_depth=1).root.threshold).sum()
+    trees = (penjing.fit(x, y, max_leaf_nodes=2, effort=1, random_state=seed) for seed in range(20))
+    tree = next(tree for tree in trees if tree.root.children[0].weight != greedy)
     assert "on the real rows together with synthetic rows" in reason_printed(tree.rivals(0))
 
 

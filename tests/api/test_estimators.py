@@ -30,8 +30,10 @@ ESTIMATORS = [
 
 
 def expected_failures(estimator):
-    reason = "auto draws folds and a forest by row, so a row of weight 2 is not drawn as two rows are"
-    return {"check_sample_weight_equivalence_on_dense_data": reason} if estimator.algorithm == "auto" else {}
+    # The check's table is noise, so the regressor passes it with one leaf.
+    reason = "the check shuffles the weighted rows, and auto's forest depends on their order"
+    fails = estimator.algorithm == "auto" and isinstance(estimator, TreeClassifier)
+    return {"check_sample_weight_equivalence_on_dense_data": reason} if fails else {}
 
 
 @estimator_checks.parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures, xfail_strict=True)

@@ -61,8 +61,8 @@ def test_classes_that_do_not_overlap_get_probabilities_near_certainty():
 @pytest.mark.parametrize("options", [{"effort": 0}, {"effort": 1}, {"engine": "duckdb"}], ids=str)
 def test_outliers_get_no_leaves_of_their_own_unless_that_is_allowed(options):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.normal(size=(2500, 3)), columns=list("abc"))
-    table["price"] = np.exp(1.5 * table["a"] + 0.2 * rng.normal(size=2500))
+    table = pd.DataFrame(rng.normal(size=(3000, 3)), columns=list("abc"))
+    table["price"] = np.exp(1.5 * table["a"] + 0.2 * rng.normal(size=3000))
 
     def smallest(**more):
         return min(rule.rows for rule in penjing.fit(table, "price", **options, **more).rules())

@@ -43,8 +43,8 @@ def _compare(table: Any, target: Any, options: Options, algorithms: Sequence[str
         by_algorithm = {name: own for name, own in by_algorithm.items() if not dispatch.refusal(own)}
 
     # The table is read once. `auto` makes do with a named algorithm's bins, because that one must keep its tree.
-    reader = next((own.algorithm for name, own in by_algorithm.items() if name != "auto"), "auto")
-    with open_training_input(table, target, replace(options, algorithm=reader)) as rows:
+    readers = [replace(options, algorithm=own.algorithm) for name, own in by_algorithm.items() if name != "auto"]
+    with open_training_input(table, target, readers[0] if readers else replace(options, algorithm="auto")) as rows:
         names = list(by_algorithm)
         if algorithms is None:
             names = [name for name in names if rows.training.schema.task.name in RECIPES[name].tasks]

@@ -22,7 +22,8 @@ REAL_SHARE = 0.1  # The real rows' share of the weight that the tree learns from
 PARTNER_RANGE = 0.1  # How far apart two partners may be in a tree's leaf order, as a share of the rows.
 PARTNER_TREES = 10  # The most trees whose leaf orders are used.
 JITTER = 0.3  # The standard deviation of a synthetic number, as a share of the distance between the partners.
-PILOT_TREES, PILOT_SHARE = 4, 0.25  # The trees that measure the table's noise, and the rows that they are tested on.
+# The trees that measure the table's noise, the most rows that they use, and the share of those that tests them.
+PILOT_TREES, PILOT_ROWS, PILOT_SHARE = 4, 1000, 0.25
 # The rows in a leaf of the forest if those trees explain nothing, unless that leaves room for too few leaves.
 MAX_FOREST_LEAF, MIN_FOREST_LEAVES = 6, 40
 
@@ -77,8 +78,9 @@ def _min_leaf(rows: Examples, source: MemorySource, random: np.random.Generator)
 
     Where the classes overlap, pure leaves give noisy probabilities. Where they do not, larger leaves blur the boundary.
     """
-    held = random.permutation(len(rows)) < PILOT_SHARE * len(rows)
-    trees, test = grow_forest(source, ~held, PILOT_TREES, random), rows.at(held)
+    order, n_rows = random.permutation(len(rows)), min(len(rows), PILOT_ROWS)
+    held = order < PILOT_SHARE * n_rows
+    trees, test = grow_forest(source, ~held & (order < n_rows), PILOT_TREES, random), rows.at(held)
     actual = np.eye(source.task.n_classes)[test.targets]
     error = np.square(mean_outputs(trees, test.values, source.threads) - actual).sum()
     unexplained = min(1, error / (np.square(trees[0].outputs[0] - actual).sum() or 1))

@@ -11,7 +11,7 @@ from penjing.auto.budget import budget_for
 from penjing.auto.distillation import Teacher
 from penjing.auto.lookahead import Lookahead
 from penjing.auto.refit import refitted
-from penjing.auto.task_tuning import tuning_for
+from penjing.auto.task_tuning import ready_to_score, tuning_for
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.engines.memory.memory_source import MemorySource
 from penjing.engines.memory.node_stats import node_sums, recounted
@@ -21,7 +21,7 @@ from penjing.grow.source import LabelledData
 from penjing.grow.stopping import OVERGROWTH, leaf_price
 from penjing.messages import tr
 from penjing.options.recipes import Recipe
-from penjing.prune.cost_complexity import complexities, path_of, prune_by_cp, summed_over_leaves
+from penjing.prune.cost_complexity import complexities, path_of, prune_by_cp
 from penjing.prune.cv_pruning import HeldOutTest, prune_to_best_step, pruning_folds
 from penjing.prune.max_leaves import best_leaves
 from penjing.tables.examples import Examples
@@ -66,7 +66,8 @@ class _Search:
             per_row = task.chance_loss(root)[0] / self.real.totals().sum()
             self.min_trial_price = MIN_TIMES_CHANCE * float(per_row) * recipe.row_weight
         # Trees are grown to the lowest price that the final pruning could need, with no limit on their leaves.
-        self.min_cp = min(OVERGROWTH * self.price / (task.risks(root)[0] or 1), 1 if recipe.cp is None else recipe.cp)
+        lowest_price = OVERGROWTH * max(self.price, self.min_trial_price)
+        self.min_cp = min(lowest_price / (task.risks(root)[0] or 1), 1 if recipe.cp is None else recipe.cp)
         if recipe.max_leaf_nodes is not None:
             self.min_cp = min(self.min_cp, CP_TIMES_LEAVES / recipe.max_leaf_nodes)
         self.growing = replace(recipe, max_leaf_nodes=None, cp=self.min_cp)
@@ -104,29 +105,25 @@ class _Search:
         """For each fold, a greedy tree that never saw its test rows, and those rows."""
         for part, (training, test) in enumerate(progress.each(self.folds, tr("fold"))):
             source = self._source(self.teacher.training_set(part)) if self.teacher else self.source.subset(training)
-            yield self._shrunk(grow(source, self.growing)), self.real.take(test)
-
-    def _shrunk(self, tree: Tree) -> Tree:
-        return self.tuning.shrunk(tree, self.recipe.row_weight)
+            yield ready_to_score(grow(source, self.growing), self.recipe.row_weight), self.real.take(test)
 
     def _estimated(self, tree: Tree) -> Tree:
         """The tree with the real rows' sums, and with estimates that draw on the forest if there is one."""
         if not self.teacher:
-            return self._shrunk(tree)
+            return self.tuning.shrunk(tree, self.recipe.row_weight)
         counted = replace(tree, sums=node_sums(tree, self.real_source))
         return self.tuning.shrunk_towards(counted, self.recipe.row_weight, tree.outputs, self.real.examples)
 
     def _sized(self, tree: Tree, validation: LabelledData | None) -> Tree:
         """The tree pruned by the validation rows or by folds, with the real rows' errors in its pruning path."""
-        if validation is None:
-            forest_share = FOREST_SHARE if self.teacher else 0
-            pruned = prune_to_best_step(tree, self._fold_tests(), len(self.real), self.growing, None, forest_share)
-        else:
-            pruned = prune_to_best_step(tree, [(self._shrunk(tree), validation)], len(validation), self.growing)
-        cps = np.array([step.cp for step in pruned.info.path])
-        errors = summed_over_leaves(tree, complexities(tree), self._estimated(tree).risks, cps) / tree.weights[0]
-        steps = zip(pruned.info.path, errors.tolist(), strict=True)
-        return pruned.with_info(path=tuple(replace(step, training_error=error) for step, error in steps))
+        risks = self._estimated(tree).risks
+        if validation is not None:
+            tests = [(ready_to_score(tree, self.recipe.row_weight), validation)]
+            return prune_to_best_step(tree, tests, len(validation), self.growing, real_risks=risks)
+        share = FOREST_SHARE if self.teacher else 0
+        return prune_to_best_step(
+            tree, self._fold_tests(), len(self.real), self.growing, real_risks=risks, synthetic_share=share
+        )
 
     def tree(self, validation: LabelledData | None) -> Tree:
         """The final tree, whose sums are those of the real rows."""

@@ -44,12 +44,12 @@ def _plausible_shares(own: Floats, forest: Floats, n_rows: Floats) -> Floats:
     return np.divide(np.abs(nearest - own), np.abs(forest - own), out=np.ones_like(own), where=is_outside).min(axis=1)
 
 
-def _reconciled(priors: Floats, weights: Floats, totals: Floats, groups: Indices) -> Floats:
+def _reconciled(priors: Floats, weights: Floats, totals: Floats, starts: Indices, groups: Indices) -> Floats:
     """Adjust some priors so that, with these weights, each group of them adds up to its `totals` per class.
 
-    A class that has too much is scaled down. What that frees goes to the others, in proportion to what they lack.
+    The groups begin at `starts`. A class that has too much is scaled down. What that frees goes to the others,
+    in proportion to what they lack.
     """
-    starts = np.flatnonzero(np.diff(groups, prepend=-1))
     given = np.add.reduceat(weights[:, None] * priors, starts)
     kept = priors * np.minimum(1, totals / given)[groups]
     lacking = (totals - given).clip(0)
@@ -83,7 +83,8 @@ def shrunk_probabilities(tree: Tree, row_weight: float, forest: Floats | None, k
     if not estimates[0].all():
         estimates[0] += UNIFORM_SHARE * one_row[0] * (1 / n_classes - estimates[0])
     for nodes in tree.depth_slices():
-        parents, starts, groups = np.unique(tree.parents[nodes], return_index=True, return_inverse=True)
+        is_first = tree.first_child[tree.parents[nodes]] == np.arange(nodes.start, nodes.stop)
+        parents, starts, groups = tree.parents[nodes][is_first], is_first.nonzero()[0], is_first.cumsum() - 1
         share, priors = shares[nodes, None], estimates[tree.parents[nodes]]
         if forest is not None:
             priors = forest[nodes] + one_row[nodes, None] * (priors - forest[nodes])
@@ -93,7 +94,7 @@ def shrunk_probabilities(tree: Tree, row_weight: float, forest: Floats | None, k
         room = np.add.reduceat(prior_weights, starts)[:, None]
         totals = np.maximum(totals, UNIFORM_SHARE * room / n_classes)
         totals *= room / totals.sum(axis=1, keepdims=True)
-        pulled = from_rows + share * _reconciled(priors, prior_weights, totals, groups)
+        pulled = from_rows + share * _reconciled(priors, prior_weights, totals, starts, groups)
         pulled = np.where(weights[nodes, None] > 0, _within_own_classes(tree, own[nodes], pulled), priors)
         estimates[nodes] = pulled if keep is None else np.where(keep[nodes, None], estimates[nodes], pulled)
     return estimates

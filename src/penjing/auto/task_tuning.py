@@ -11,6 +11,7 @@ from penjing.arrays import Floats, Indices, Mask
 from penjing.auto.shrinkage import shrunk_means, shrunk_probabilities
 from penjing.tables.examples import Examples
 from penjing.tasks import Task
+from penjing.tasks.base import PROBABILITY_METRICS
 from penjing.tree.tree import Tree
 
 # A synthetic row's unlikely classes are kept at random, with the weight of a cut-off. The lowest of these cut-offs
@@ -112,3 +113,8 @@ _TUNINGS = {"classification": _ClassificationTuning(), "regression": _Regression
 def tuning_for(task: Task) -> TaskTuning:
     """The settings for a task."""
     return _TUNINGS[task.name]
+
+
+def ready_to_score(tree: Tree, row_weight: float) -> Tree:
+    """A grown tree, with shrinkage if its loss reads probabilities, so that no held-out row is given 0."""
+    return tuning_for(tree.task).shrunk(tree, row_weight) if tree.task.scoring in PROBABILITY_METRICS else tree

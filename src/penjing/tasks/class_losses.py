@@ -10,8 +10,8 @@ from penjing.tasks.base import Answers
 
 # A probability of 0 would make the log loss infinite. scikit-learn clips at the same value.
 MIN_PROBABILITY = float(np.finfo(float).eps)
-# A table counts as imbalanced if a smaller share of its rows than this is outside the commonest class.
-BALANCED_MINORITY = 0.25
+# The log loss that is worth the whole range of accuracy, per row and per square root of the minority's share.
+LOG_LOSS_SCALE = 4
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ class LogLoss(ClassLoss):
         return 0.0 - np.einsum("nk,nk->n", sums, np.log(np.maximum(answers.outputs, MIN_PROBABILITY)))
 
     def scale(self, root: Floats) -> float:
-        # With even classes, the log loss is about twice the error rate. A rare event leaves less of it to save.
+        # A rare event leaves less log loss to save, and its standard error is smaller by about this square root.
         minority = 1 - root.max() / root.sum()
-        return float(2 * root.sum() * min(1, minority / BALANCED_MINORITY) ** 0.5)
+        return float(LOG_LOSS_SCALE * root.sum() * minority**0.5)
 
     def by_chance(self, sums: Floats, risks: Floats) -> Floats:
         # By Wilks's theorem, chance saves half a nat for each free probability, however rare the classes are.

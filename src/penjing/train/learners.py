@@ -6,7 +6,7 @@ import numpy as np
 
 from penjing.auto.search import search_tree
 from penjing.auto.shrinkage import row_weight_of
-from penjing.auto.task_tuning import tuning_for
+from penjing.auto.task_tuning import ready_to_score, tuning_for
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.errors import Error
 from penjing.grow.source import LabelledData, Source
@@ -57,8 +57,8 @@ class AutoLearner(Learner):
         )
 
     def grow(self, source: Source, recipe: Recipe, trace: Trace | None) -> Tree:
-        """Grow a tree with shrinkage, so that pruning scores the probabilities that the tree will give."""
-        return tuning_for(source.task).shrunk(super().grow(source, recipe, trace), recipe.row_weight)
+        """Grow a tree whose pruning scores the probabilities that it will give."""
+        return ready_to_score(super().grow(source, recipe, trace), recipe.row_weight)
 
     def fit(self, inputs: FitInputs) -> Tree:
         """Make a tree with shrinkage, whose splits on a column of 0 and 1 read as such."""
@@ -66,7 +66,6 @@ class AutoLearner(Learner):
         if recipe.effort:
             tree = search_tree(data.in_memory(), inputs.validation, recipe, task, inputs.threads)
         else:
-            # Pessimistic pruning moves rows between nodes, so the estimates are made again.
             tree = tuning_for(task).shrunk(super().fit(inputs), recipe.row_weight)
         numeric = (j for j, column in enumerate(tree.schema.columns) if column.kind == "number")
         return tree.with_zero_one_columns(set(filter(data.holds_only_zero_and_one, numeric)))

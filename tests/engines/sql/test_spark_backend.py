@@ -31,6 +31,14 @@ def test_every_kind_of_column_with_weights_gaps_and_pruning(sent):
     assert_same_tree(penjing.fit(sent(TRAINING), **options, **EXACT), penjing.fit(TRAINING, **options))
 
 
+def test_the_default_is_sized_by_log_loss_on_shares_of_each_count(sent):
+    # The risk is 2% or 20%, so both branches give the same answer. No row could be held out whole.
+    counts = pd.DataFrame({"high": [0, 0, 1, 1], "y": ["bad", "good"] * 2, "n": [20, 980, 200, 800]})
+    tree = penjing.fit(sent(counts), "y", sample_weight="n")
+    assert [child.condition for child in tree.root.children] == ["high = 0", "high = 1"]
+    assert tree.predict_proba({"high": [0, 1]})[:, 0] == pytest.approx([0.02, 0.2], abs=0.03)
+
+
 @needs_reference
 @pytest.mark.parametrize(("name", "algorithm"), [("contact-lenses", "id3"), ("cpu", "cart"), ("iris", "cart")])
 def test_reference_tables(sent, name, algorithm):
