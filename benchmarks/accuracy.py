@@ -11,9 +11,10 @@ from typing import Any
 
 import pandas as pd
 from sklearn import metrics
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import penjing
-from benchmarks import learners, problems
+from benchmarks import problems
 from benchmarks.public_tables import CLASS_TABLES, NUMBER_TABLES, RATE_TABLES, SKEWED_TABLES, TableSet
 from benchmarks.timing import median_seconds
 
@@ -132,7 +133,8 @@ def _times() -> str:
         for name, make in tables.items():
             problem = make(rows=n_rows)
             ours = median_seconds(partial(penjing.fit, problem.X, problem.y, n_jobs=1))[0]
-            theirs = learners.scikit_learn(problem).seconds
+            peer = (DecisionTreeRegressor if problem.regression else DecisionTreeClassifier)(random_state=0)
+            theirs = median_seconds(partial(peer.fit, problem.X, problem.y))[0]
             rows.append([f"{n_rows:,} x 20, {name}", f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.2f}"])
     return _markdown(["Default fit, one thread", "Seconds", "scikit-learn's one unpruned tree", "Ratio"], rows)
 

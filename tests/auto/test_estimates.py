@@ -44,6 +44,22 @@ def test_a_large_leaf_is_within_a_point_of_its_own_rate_and_a_pruned_tree_reconc
         assert len(large) and large.to_numpy() == pytest.approx(large.index, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    "options", [{"effort": 1}, {"effort": 1, "max_leaf_nodes": 10}, {"costs": {True: {False: 1e6}}}]
+)
+@pytest.mark.parametrize("seed", [3, 17, 18])
+def test_a_handful_of_events_is_neither_inflated_nor_outvoted(seed, options):
+    X = np.random.default_rng(seed).normal(size=(300, 3))
+    y = X[:, 0] > np.sort(X[:, 0])[-4]
+    y[0] = True
+    tree = penjing.fit(X, y, **{"effort": 0} | options)
+    for each in (tree, tree.prune(2)):
+        assert each.predict_proba(X)[:, 1].sum() == pytest.approx(y.sum(), rel=0.005)
+    for node in tree.nodes:
+        assert node.counts[tree.classes.index(node.prediction)] > 0
+        assert node.is_leaf or node.counts.all()
+
+
 def test_one_leaf_predicts_the_tables_own_mean():
     rng = np.random.default_rng(0)
     X, claims = rng.normal(size=(400, 3)), rng.poisson(0.1, 400) * rng.lognormal(size=400)

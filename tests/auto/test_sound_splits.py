@@ -61,6 +61,14 @@ def test_a_column_of_zero_and_one_reads_as_equalities(options, tmp_path):
     assert "owner > 0" in str(tree.explain({"owner": 2}))
 
 
+def test_equalities_are_not_claimed_of_rows_with_other_values():
+    tree = penjing.fit({"kids": [0, 1] * 100, "y": ["no", "yes"] * 100}, "y", effort=0)
+    more = {"kids": [0, 1, 2, 3] * 50, "y": ["no", "yes", "yes", "no"] * 50}
+    for view in (tree.rules(more), tree.regrow(0, more), tree.split(0, more, "kids", threshold=0), tree.to_html(more)):
+        assert "kids = 1" not in str(view)
+    assert "kids from 0 to 1 gives" in str(tree.explain({"kids": 0}))
+
+
 def test_a_column_with_a_third_value_keeps_its_threshold():
     assert conditions(penjing.fit({"x": [0, 1, 2] * 50}, ["a", "b", "b"] * 50, effort=1)) == ["x <= 0", "x > 0"]
 

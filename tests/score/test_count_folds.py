@@ -64,6 +64,26 @@ def test_each_counted_row_is_tested_once_and_trained_on_otherwise(times):
         assert (training + test == counts).all() and test.sum() == pytest.approx(counts.sum() / 5, rel=0.01)
 
 
+def test_importances_shuffle_the_counted_rows():
+    tree = penjing.fit(ROWS, "lived", effort=0)
+    expected = dict(tree.importances(ROWS))
+    assert dict(tree.importances(COUNTS, sample_weight="n")) == pytest.approx(expected)
+    assert dict(tree.importances(COUNTS.assign(n=COUNTS["n"] * 10**9), sample_weight="n")) == pytest.approx(
+        expected, rel=0.2
+    )
+
+
+@pytest.mark.filterwarnings("error")
+def test_whole_weights_that_look_like_exposures_get_a_warning():
+    rng = np.random.default_rng(0)
+    X, y, exposure = rng.normal(size=(60, 2)), rng.normal(size=60), rng.integers(50, 500, 60)
+    for effort in (0, 1):
+        with pytest.warns(penjing.DataWarning, match="divide them by their mean"):
+            penjing.fit(X, y, sample_weight=exposure, effort=effort, max_depth=2)
+    assert penjing.fit(X, y, sample_weight=exposure / exposure.mean(), effort=0).n_leaves <= 2
+    assert penjing.fit(pd.concat([COUNTS] * 3), "lived", sample_weight="n", effort=0).n_leaves > 2
+
+
 def test_other_weights_and_given_folds_keep_each_row_whole():
     halves = penjing.cross_validate(
         COUNTS.assign(n=COUNTS["n"] + 0.5), "lived", sample_weight="n", algorithm="cart", cv=12

@@ -29,6 +29,12 @@ def test_a_named_algorithm_uses_it_and_warns():
         assert penjing.fit(FRUIT, "state", algorithm="cart").root.column == "serial"
 
 
+def test_rows_of_no_weight_do_not_make_ages_a_row_number():
+    ages = np.append(np.arange(20, 80, 2), np.full(170, 50))
+    table = {"age": ages, "town": ["a", "b"] * 100, "y": ages > 50}
+    assert penjing.fit(table, "y", sample_weight=(np.arange(200) < 30) * 1.0, effort=0).root.column == "age"
+
+
 def test_naming_it_as_a_feature_uses_it():
     assert penjing.fit(FRUIT, "state", features=["serial", "colour"]).root.column == "serial"
 

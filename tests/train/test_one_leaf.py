@@ -25,6 +25,10 @@ CART = {"algorithm": "cart"}
         (CLEAR | {"y": ["a"] * 12}, {}, "Every row has the same target", None),
         (CLEAR | {"x": [1.5] * 12}, {}, "No column to learn from has two different values", None),
         (CLEAR | {"x": [1.5, 2.5] * 6}, {"algorithm": "j48"}, "no split gains anything", CART),
+        ({"x": np.arange(8) + 0.5, "y": list("aaabaaba")}, {"algorithm": "j48"}, "ruled out by", {"algorithm": "c45"}),
+        (RARE, CART | {"costs": {"b": {"a": 0}}}, "never costs anything", {"costs": {"b": {"a": 0.5}}}),
+        (CLEAR | {"x": range(12), "z": [1.5] * 12}, {}, "as a row number: 'x'", {"features": ["x"]}),
+        (NOISE, {"effort": 0, "sample_weight": [0.001] * 200}, "rows that it had not seen", {"prune": "none"}),
         (CLEAR, {"max_depth": 0}, "max_depth=0", {"max_depth": 1}),
         (CLEAR, {"max_leaf_nodes": 1}, "max_leaf_nodes=1", {"max_leaf_nodes": 2}),
         (CLEAR, {"algorithm": "rpart"}, "min_samples_split=20", {"min_samples_leaf": 1, "min_samples_split": 2}),
@@ -40,10 +44,10 @@ CART = {"algorithm": "cart"}
         (RARE, {"algorithm": "rpart"}, "scoring='log_loss'", {"scoring": "log_loss"}),
         (RARE, {"algorithm": "j48"}, "algorithm='c45'", {"algorithm": "c45"}),
         (RARE, CART | {"prune": "pessimistic"}, "pessimistic estimate", {"prune": "none"}),
-        (RARE, CART | {"prune": "pre", "validation": RARE}, "rows that it had not seen", {"scoring": "log_loss"}),
+        (RARE, CART | {"prune": "pre", "validation": RARE}, "without `validation`", {"scoring": "log_loss"}),
         (RARE, {"scoring": "accuracy", "max_leaf_nodes": 4}, "scoring='log_loss'", {"scoring": "log_loss"}),
         (NOISE, {"effort": 1}, "rows that it had not seen", {"prune": "none", "max_leaf_nodes": 4}),
-        (NOISE, {"engine": "duckdb"}, "rows that it had not seen", {"prune": "none", "max_leaf_nodes": 4}),
+        (NOISE, {"engine": "duckdb"}, "on the validation rows", {"prune": "none", "max_leaf_nodes": 4}),
     ],
 )
 def test_the_reason_names_the_cause_and_its_remedy_gives_a_split(table, options, says, remedy):

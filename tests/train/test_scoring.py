@@ -151,6 +151,12 @@ def test_cross_validation_agrees_with_scikit_learns_metrics(scoring):
     assert result.baselines["auc"] == 0.5
 
 
+def test_a_class_that_training_never_saw_counts_in_the_auc(cart):
+    table = NEW.assign(y=NEW["y"].mask(NEW["noise"] == 0, "unknown"))
+    proba = np.pad(cart.predict_proba(table), ((0, 0), (0, 1)))
+    assert cart.evaluate(table).auc == pytest.approx(metrics.roc_auc_score(table["y"], proba, multi_class="ovr"))
+
+
 def test_compare_reports_the_ranking_beside_the_accuracy():
     result = penjing.compare(TRAINING, "y", algorithms=["rpart", "auto"], cv=2, effort=0)
     assert (result["rpart"].auc, result["auto"].auc) == (0.5, pytest.approx(0.78, abs=0.05))

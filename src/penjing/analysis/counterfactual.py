@@ -73,6 +73,9 @@ def _values_to_try(tree: Tree, column: int, old: float) -> list[NewValue]:
     if not (thresholds := _thresholds(tests, column)):
         return [NewValue(column, 0)]
 
+    if described.zero_one:
+        return [NewValue(column, value, abs(value - old) if old in (0, 1) else 1) for value in (0.0, 1.0)]
+
     # The tree does not keep a column's range, so the range of its thresholds makes distances free of units.
     with_rivals = _thresholds(concatenate_records(tests, tree.splits.rivals[split_rows]), column)
     scale, whole = with_rivals[-1] - with_rivals[0], described.kind != "number"

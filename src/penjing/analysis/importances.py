@@ -12,6 +12,8 @@ from penjing.tasks.base import LOSS_METRICS
 from penjing.tree import routing
 from penjing.tree.tree import Tree
 
+MAX_ROWS_TO_REPEAT = 100_000
+
 
 def gain_importances(tree: Tree) -> Floats:
     """Each column's share of the decrease in impurity from the root to the leaves. All are 0 if there is none."""
@@ -27,8 +29,18 @@ def table_score(tree: Tree, metric: str, examples: Examples, values: Floats) -> 
     return -score if score is not None and metric in LOSS_METRICS else score
 
 
+def _counted_rows(examples: Examples, random_state: int) -> Examples:
+    """A table of counts written out row by row, so that a shuffle moves single rows. A very large one is sampled."""
+    most = max(MAX_ROWS_TO_REPEAT, len(examples))
+    if examples.counts is not None and examples.n_counted > most:
+        drawn = np.random.default_rng(random_state).multinomial(most, examples.counts / examples.n_counted)
+        examples = examples.take(drawn)
+    return examples.repeated()
+
+
 def permutation_importances(tree: Tree, examples: Examples, metric: str, n_repeats: int, random_state: int) -> Floats:
     """How much worse a metric gets when a column is shuffled, as an array of shape (n_columns, n_repeats)."""
+    examples = _counted_rows(examples, random_state)
     values = examples.values.copy()  # The original may be the user's own array.
     decreases = np.zeros((len(tree.schema.columns), n_repeats))
     unshuffled = table_score(tree, metric, examples, values)

@@ -24,13 +24,15 @@ class Lookahead:
     """Tries the best few columns at each node: grows a greedy subtree below each, prunes it, and keeps the cheapest.
 
     A subtree costs its loss plus `price` for each leaf. `widths` gives the number of columns to try at each depth,
-    which is at most the best one and its rivals.
+    which is at most the best one and its rivals. A split also pays the share `caution` of the loss that it saves less
+    than the best one does, so that a lucky subtree is not enough to displace that.
     """
 
     greedy: Grower
     best_score: BestScore
     price: float
     widths: tuple[int, ...]
+    caution: float
 
     def select(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> Selection:
         """The greedy selection, with each node's cheapest column moved to the front of its ranking."""
@@ -50,11 +52,10 @@ class Lookahead:
                 branches = partition.splits.chosen["branches"]
                 child_costs = self._subtree_costs(partition, depth + 1)
                 costs[tried, rank] = np.add.reduceat(child_costs, branches.cumsum() - branches)
-        costs += (
-            np.take_along_axis(self.best_score.chance_shares(batch.nodes), ranking[:, :width], 1)
-            * task.chance_loss(batch.nodes.sums)[:, None]
-        )
+        chance_shares = np.take_along_axis(self.best_score.chance_shares(batch.nodes), ranking[:, :width], 1)
         gains = np.take_along_axis(candidates.gain, ranking[:, :width], 1)
+        forgone = self.caution * (gains[:, :1] - gains).clip(0) / batch.nodes.impurity[:, None]
+        costs += (chance_shares + forgone) * task.chance_loss(batch.nodes.sums)[:, None]
         shortfalls = (gains[:, :1] / 2 - gains).clip(0)
         costs += WEAK_SPLIT_PENALTY * shortfalls * task.effective_weight(batch.nodes.sums)[:, None]
 

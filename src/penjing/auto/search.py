@@ -24,6 +24,7 @@ from penjing.options.recipes import Recipe
 from penjing.prune.cost_complexity import complexities, path_of, prune_by_cp
 from penjing.prune.cv_pruning import HeldOutTest, prune_to_best_step, pruning_folds
 from penjing.prune.max_leaves import best_leaves
+from penjing.score.folds import warn_if_not_counts
 from penjing.tables.examples import Examples
 from penjing.tasks import Task
 from penjing.tasks.base import PROBABILITY_METRICS
@@ -34,11 +35,19 @@ from penjing.tree.tree import Tree
 # Cross-validated error has high variance on small tables, and error on the forest's labels is optimistic. Sizing blends
 # the two, and gives the forest's labels this share.
 FOREST_SHARE = 0.8
-# Look-ahead compares many small subtrees, and under a loss of probabilities the luckiest would win. So a leaf in them
-# must save at least this many times what a split saves by chance, which is 8 nats of log loss for two classes.
+# Look-ahead compares many small subtrees, and under a loss of probabilities the luckiest would win. So unless a forest
+# has smoothed the labels, their leaves must save this many times what chance does: 8 nats of log loss for two classes.
 MIN_TIMES_CHANCE = 16
+CAUTION = 0.25  # The `caution` of look-ahead in the same case.
 # With max_leaf_nodes, the tree grows on until a leaf saves this share of the root's risk, divided by that number.
 CP_TIMES_LEAVES = 0.01
+
+
+def _with_own_error_in_path(tree: Tree) -> Tree:
+    """Correct the training error of the tree's own step. Its estimates were made again after it was pruned."""
+    n_leaves, error = tree.is_leaf.sum(), float(tree.risks[tree.is_leaf].sum() / tree.weights[0])
+    path = (replace(step, training_error=error) if step.leaves == n_leaves else step for step in tree.info.path)
+    return tree.with_info(path=tuple(path))
 
 
 class _Search:
@@ -47,6 +56,7 @@ class _Search:
     def __init__(self, real: Examples, recipe: Recipe, task: Task, threads: int) -> None:
         self.budget = budget_for(real, recipe.effort)
         if self.budget.n_trees and isinstance(recipe.cv, int):
+            warn_if_not_counts(real)
             real = real.repeated()
         self.real, self.recipe, self.task, self.threads = MemoryData(real), recipe, task, threads
         self.tuning = tuning_for(task)
@@ -61,8 +71,9 @@ class _Search:
             self.source = self._source(self.teacher.training_set())
         root = self.source.root().children.sums
         self.price = leaf_price(root, task, recipe)
-        self.min_trial_price = 0.0
+        self.min_trial_price = self.caution = 0.0
         if task.scoring in PROBABILITY_METRICS and not self.teacher:
+            self.caution = CAUTION
             per_row = task.chance_loss(root)[0] / self.real.totals().sum()
             self.min_trial_price = MIN_TIMES_CHANCE * float(per_row) * recipe.row_weight
         # Trees are grown to the lowest price that the final pruning could need, with no limit on their leaves.
@@ -82,7 +93,8 @@ class _Search:
         """
         selector = None
         if lookahead_price is not None:
-            selector = partial(Lookahead, price=max(lookahead_price, self.min_trial_price), widths=self.budget.widths)
+            price = max(lookahead_price, self.min_trial_price)
+            selector = partial(Lookahead, price=price, widths=self.budget.widths, caution=self.caution)
         tree = prune_by_cp(grow(self.source, self.growing, make_selector=selector), self.min_cp)
         if not self.teacher:
             return tree
@@ -136,7 +148,7 @@ class _Search:
             tree = noting_one_leaf(tree, prune_by_cp(tree, recipe.cp), "cp")
         if recipe.prune == "cv":
             tree = noting_one_leaf(tree, self._sized(tree, validation), "cv" if validation is None else "validation")
-        tree = self._estimated(tree)
+        tree = _with_own_error_in_path(self._estimated(tree))
         if self.teacher:
             tree = with_chosen_by(tree, tree.chosen_by == ChosenBy.SCORE, ChosenBy.DISTILLATION)
             selector = BestScore(tree.schema, recipe, float(self.real.totals().sum()))

@@ -9,6 +9,7 @@ import numpy as np
 
 from penjing.arrays import Floats, Indices, Mask
 from penjing.tables.examples import Examples
+from penjing.tasks import Task
 from penjing.tree import routing
 from penjing.tree.tree import Tree
 
@@ -19,7 +20,6 @@ MAX_FOREST_SHARE = 0.9
 MAX_STANDARD_ERRORS = 1.645
 # At least this share of a prior is spread evenly over the classes, so that no probability is 0.
 UNIFORM_SHARE = 1e-3
-MAX_HALVINGS = 8
 
 
 def row_weight_of(total_weight: float, n_rows: int) -> float:
@@ -58,14 +58,33 @@ def _reconciled(priors: Floats, weights: Floats, totals: Floats, starts: Indices
     return adjusted / adjusted.sum(axis=1, keepdims=True)
 
 
-def _within_own_classes(tree: Tree, own: Floats, estimates: Floats) -> Floats:
-    """Move estimates back towards the nodes' own rates, until each answers with a class that it has rows of."""
-    for _ in range(MAX_HALVINGS):
-        against_all = own[np.arange(len(own)), tree.task.predict_from_outputs(estimates)] == 0
-        if not against_all.any():
-            break
-        estimates = np.where(against_all[:, None], (own + estimates) / 2, estimates)
-    return estimates
+def _safe_shares(task: Task, own: Floats) -> Floats:
+    """The greatest share of any prior with which each node still answers with a class that it has rows of."""
+    if task.costs is None:
+        margins, worst = own.max(axis=1), 1.0
+    else:
+        expected = own @ task.costs
+        margins = np.where(own == 0, expected, np.inf).min(axis=1) - expected.min(axis=1)
+        worst = task.costs.max(axis=0)[expected.argmin(axis=1)]
+    at_risk = ~own.all(axis=1) & (margins > 0)
+    return np.divide(MAX_FOREST_SHARE * margins, margins + worst, out=np.ones(len(own)), where=at_risk)
+
+
+def _affordable_shares(tree: Tree, shares: Floats) -> Floats:
+    """The shares, lowered until no node gives its prior more of a class's rows than its children give theirs."""
+    shares = shares.copy()
+    for nodes in reversed(list(tree.depth_slices())):
+        parents, starts, _ = _families(tree, nodes)
+        given, counts = np.add.reduceat(shares[nodes, None] * tree.sums[nodes], starts), tree.sums[parents]
+        limits = np.divide(given, counts, out=np.ones_like(given), where=counts > 0).min(axis=1)
+        shares[parents] = np.minimum(shares[parents], limits)
+    return shares
+
+
+def _families(tree: Tree, nodes: slice) -> tuple[Indices, Indices, Indices]:
+    """For the nodes at one depth: their parents, where each one's children start, and each node's parent among them."""
+    is_first = tree.first_child[tree.parents[nodes]] == np.arange(nodes.start, nodes.stop)
+    return tree.parents[nodes][is_first], is_first.nonzero()[0], is_first.cumsum() - 1
 
 
 def shrunk_probabilities(tree: Tree, row_weight: float, forest: Floats | None, keep: Mask | None) -> Floats:
@@ -80,22 +99,25 @@ def shrunk_probabilities(tree: Tree, row_weight: float, forest: Floats | None, k
     shares = one_row = 1 / (1 + np.maximum(n_rows, 2))
     if forest is not None:
         shares = np.maximum(one_row, np.minimum(_forest_shares(n_rows), _plausible_shares(own, forest, n_rows)))
+    shares = np.minimum(shares, _safe_shares(tree.task, own))
+    if (shares != one_row).any():
+        shares = _affordable_shares(tree, shares)
     if not estimates[0].all():
-        estimates[0] += UNIFORM_SHARE * one_row[0] * (1 / n_classes - estimates[0])
+        estimates[0] += UNIFORM_SHARE * shares[0] * (1 / n_classes - estimates[0])
     for nodes in tree.depth_slices():
-        is_first = tree.first_child[tree.parents[nodes]] == np.arange(nodes.start, nodes.stop)
-        parents, starts, groups = tree.parents[nodes][is_first], is_first.nonzero()[0], is_first.cumsum() - 1
+        parents, starts, groups = _families(tree, nodes)
         share, priors = shares[nodes, None], estimates[tree.parents[nodes]]
         if forest is not None:
             priors = forest[nodes] + one_row[nodes, None] * (priors - forest[nodes])
         prior_weights, from_rows = weights[nodes] * shares[nodes], (1 - share) * own[nodes]
         # The children's priors must supply whatever of the parent's estimate their own rows do not.
-        totals = weights[parents, None] * estimates[parents] - np.add.reduceat(weights[nodes, None] * from_rows, starts)
+        expected = weights[parents, None] * estimates[parents]
+        totals = expected - np.add.reduceat(weights[nodes, None] * from_rows, starts)
         room = np.add.reduceat(prior_weights, starts)[:, None]
-        totals = np.maximum(totals, UNIFORM_SHARE * room / n_classes)
+        totals = np.maximum(totals, UNIFORM_SHARE * np.minimum(room / n_classes, expected))
         totals *= room / totals.sum(axis=1, keepdims=True)
         pulled = from_rows + share * _reconciled(priors, prior_weights, totals, starts, groups)
-        pulled = np.where(weights[nodes, None] > 0, _within_own_classes(tree, own[nodes], pulled), priors)
+        pulled = np.where(weights[nodes, None] > 0, pulled, priors)
         estimates[nodes] = pulled if keep is None else np.where(keep[nodes, None], estimates[nodes], pulled)
     return estimates
 

@@ -26,8 +26,9 @@ MIN_REGRESSION_LEAF, ROWS_PER_LEAF_ROW = 5, 400
 class TaskTuning(ABC):
     """How `auto` penalises leaves, turns a forest's outputs into training rows, and makes its estimates."""
 
-    leaf_penalty: float  # This and `low_noise` are those of the recipe.
+    leaf_penalty: float  # This and the next two are those of the recipe.
     low_noise: float
+    readable_leaves: float
     column_share: float  # The share of the columns that the forest draws at each node.
     rows_per_synthetic_row: int  # About how many training rows `soft_targets` makes of each synthetic row.
 
@@ -55,6 +56,7 @@ class TaskTuning(ABC):
 class _ClassificationTuning(TaskTuning):
     leaf_penalty = 0.015
     low_noise = 1
+    readable_leaves = np.inf
     column_share = 1 / 3
     rows_per_synthetic_row = CLASSES_PER_ROW
 
@@ -84,8 +86,9 @@ class _ClassificationTuning(TaskTuning):
 
 
 class _RegressionTuning(TaskTuning):
-    leaf_penalty = 0.01
+    leaf_penalty = 0.008
     low_noise = 0.1  # The standard error of R² grows with the share of the variance that is left.
+    readable_leaves = 120  # A smooth target gains a little from every leaf, without end.
     column_share = 0.7
     rows_per_synthetic_row = 1
 

@@ -92,6 +92,7 @@ class Session:
     @staticmethod
     def open(tree: Tree, examples: Examples, n_jobs: int | None = None) -> "Session":
         """Route a table once. It must be encoded with the tree's schema."""
+        tree = tree.reading(examples.values)
         new_classes = examples.schema.task.classes[tree.task.n_classes :]
         table = _SessionRows(
             as_trained(tree, examples), recorded_recipe(tree.info.settings, tree.task), tree.task, new_classes

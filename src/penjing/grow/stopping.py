@@ -88,9 +88,10 @@ class StoppingRules:
 
 
 def violations(tree: Tree, recipe: Recipe) -> Mask:
-    """The splits that break the recipe's limits on size or gain, in a tree that has been counted on other rows."""
+    """The splits of pure nodes, and those that break the limits on size or gain, in a tree counted on other rows."""
     weights, effective = tree.weights, tree.task.effective_weight(tree.sums)
     light_branch = tree.sum_over_children((weights > 0) & (weights < min_branch_weight(recipe)))
     gains = np.divide(tree.impurity_decreases, effective, out=np.full(len(tree), np.inf), where=effective > 0)
     weak = below_min_gain(recipe, gains, tie_tolerances(tree.task, tree.impurities))
-    return ~tree.is_leaf & ((light_branch > 0) | (weights < min_weight_to_split(recipe, 0)) | weak)
+    light = (light_branch > 0) | (weights < min_weight_to_split(recipe, 0))
+    return ~tree.is_leaf & ((tree.impurities <= 0) | light | weak)

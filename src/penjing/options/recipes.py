@@ -1,5 +1,6 @@
 """Each algorithm's recipe: its defaults for the options, and the rules by which the one grower imitates it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -71,6 +72,7 @@ class Recipe:
     leaf_penalty: float = 0  # In sizing, a leaf must add this to the score, divided by the square root of the rows.
     # If the best tree leaves more than this share of the root's error, the penalty grows with the root of that share.
     low_noise: float = 1
+    readable_leaves: float = math.inf  # In a tree with this many leaves, each one's penalty is doubled.
     max_folds: int | None = None  # How many of the folds in `cv` are used.
     row_weight: float = 1  # The weight that counts as one row in the penalties.
 

@@ -80,7 +80,8 @@ def prune_to_best_step(
     training = claimed if real_risks is None else summed_over_leaves(tree, prices, real_risks, cps) / tree.weights[0]
     price = leaf_price(tree.sums[:1], tree.task, recipe) / tree.weights[0]
     price *= max(1, errors[lowest] / (errors[0] or 1) / recipe.low_noise) ** 0.5
-    costs = (1 - synthetic_share) * errors + price * np.array([step.leaves for step in path])
+    leaves = np.array([step.leaves for step in path])
+    costs = (1 - synthetic_share) * errors + price * leaves * (1 + leaves / recipe.readable_leaves)
     if synthetic_share:
         costs += synthetic_share * _confirmed_errors(claimed, training, errors)
     # A tree that is larger and clearly worse on the test rows is ruled out, whatever its training error.

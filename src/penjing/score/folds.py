@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from penjing.arrays import Indices, Mask
-from penjing.errors import Error
+from penjing.errors import Error, warn
 from penjing.messages import Option, tr
+from penjing.score.trial import MIN_ROWS_TO_SCORE
 from penjing.tables.examples import Examples
 
 # The training rows and the test rows: masks, or in a table of counts, how much of each row's count they get.
@@ -14,6 +15,25 @@ Fold = tuple[Mask, Mask] | tuple[Indices, Indices]
 
 # Counts that add up to more than this are not dealt out one by one. Each is divided at random, which is then as even.
 MAX_DEALT = 1 << 20
+DOUBTFUL_MEAN_COUNT, DOUBTFUL_DISTINCT_SHARE, ROWS_TO_CHECK = 10, 0.95, 20_000
+
+
+def warn_if_not_counts(examples: Examples) -> None:
+    """Warn if large whole weights look like survey weights or exposures, which folds must not divide.
+
+    A table of counts lists the same features once for each outcome. If hardly any are repeated, it is another kind.
+    """
+    if examples.n_counted < DOUBTFUL_MEAN_COUNT * len(examples):
+        return
+    rows = examples.values[:ROWS_TO_CHECK]
+    if len(rows) >= MIN_ROWS_TO_SCORE and len({row.tobytes() for row in rows}) >= DOUBTFUL_DISTINCT_SHARE * len(rows):
+        warn(
+            tr(
+                "The weights in {option.sample_weight} are whole numbers, so each is taken as a count of separate "
+                "cases, and is shared between training and testing. If they are survey weights, exposures or amounts, "
+                "that gives too large a tree and too good a score: divide them by their mean."
+            )
+        )
 
 
 def _stratified_order(examples: Examples, seed: int) -> Indices:
@@ -45,6 +65,7 @@ def hold_out(examples: Examples, share: float, seed: int) -> Fold:
     n_rows = examples.n_counted
     count = round(share * n_rows)
     check_holdout(share, count, n_rows)
+    warn_if_not_counts(examples)
     if examples.counts is not None and n_rows > MAX_DEALT:
         return _fold_testing(examples, np.random.default_rng(seed).binomial(examples.counts, share))
     held = _stratified_order(examples, seed)[((np.arange(count) + 0.5) * n_rows / count).astype(np.intp)]
@@ -84,6 +105,7 @@ def folds(examples: Examples, cv: Any, seed: int) -> list[Fold]:
         return _given_folds(examples, cv)
     if (count := min(cv, examples.n_counted)) < 2:
         return []
+    warn_if_not_counts(examples)
     if examples.counts is not None and examples.n_counted > MAX_DEALT:
         tested = np.random.default_rng(seed).multinomial(examples.counts, np.full(count, 1 / count))
         return [_fold_testing(examples, counts) for counts in tested.T if counts.any()]

@@ -15,6 +15,7 @@ from penjing.options import Options
 from penjing.options.recipes import RECIPES
 
 MIN_ROWS_FOR_AN_ID = 10
+MAX_GAPS_PER_ROW = 0.1
 # A category is taken for an ID if it has at least this many levels per row.
 ID_LEVELS_PER_ROW = 0.95
 
@@ -24,9 +25,10 @@ _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|no|key|index|row|serial)\W*$)|[a-z](Id
 def could_number_rows(column: Column, lowest: float, highest: float, n_rows: int, n_left_out: int) -> bool:
     """Whether distinct whole numbers in this range would be a plain row number.
 
-    They must leave no gaps, except for the rows that were left out. Years and ages may do that too, so they must also
+    They must leave no gaps, except for a few rows that were left out. Years and ages may do that too, so they must also
     start at 0 or 1, or have the name of an ID.
     """
+    n_left_out = min(n_left_out, int(MAX_GAPS_PER_ROW * n_rows))
     if n_rows < MIN_ROWS_FOR_AN_ID or not n_rows <= highest - lowest + 1 <= n_rows + n_left_out:
         return False
     return (lowest >= 0 and highest <= n_rows + n_left_out) or bool(_ID_NAME.search(column.name))

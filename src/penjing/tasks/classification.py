@@ -179,7 +179,8 @@ class Classification(Task):
         n_new = max(0, int(targets.max()) + 1 - answers.outputs.shape[1])
         outputs = np.pad(answers.outputs, ((0, 0), (0, n_new))) if n_new else answers.outputs
         if metric == "auc":
-            events = np.unique(targets) if self.event is None else [self.event]
+            # With two classes the event's AUC is the mean of both, unless the rows bring a third.
+            events = np.unique(targets) if self.event is None or answers.outputs.shape[1] == 2 else [self.event]
             areas = [area_under_curve(targets == k, outputs[:, k], weights) for k in events]
             return None if None in areas else float(np.mean(np.array(areas)))
         losses = CLASS_LOSSES[metric]().of_rows(targets, answers._replace(outputs=outputs), np.arange(len(targets)))

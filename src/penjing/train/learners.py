@@ -52,6 +52,7 @@ class AutoLearner(Learner):
             effort=recipe.effort if isinstance(data, MemoryData) else 0,
             leaf_penalty=tuning.leaf_penalty,
             low_noise=tuning.low_noise,
+            readable_leaves=tuning.readable_leaves,
             max_folds=1 if options.cv is None and n_rows >= self.one_fold_from else None,
             row_weight=row_weight,
         )

@@ -8,6 +8,7 @@ import numpy as np
 from penjing.grow.source import NodeStats
 from penjing.grow.stopping import StoppingRules, below_min_gain
 from penjing.options.recipes import Recipe, SearchRules
+from penjing.score.trial import MIN_ROWS_TO_SCORE
 from penjing.train.greedy import FitInputs
 from penjing.tree.fit_info import OneLeafReason
 from penjing.tree.split_scores import tie_tolerances
@@ -35,20 +36,23 @@ def _pruning_while_growing(recipe: Recipe) -> OneLeafReason:
 def why_one_leaf(tree: Tree, inputs: FitInputs) -> OneLeafReason:
     """What kept the root from being split. If nothing did, it is the pruning that the learner noted."""
     recipe, root = inputs.recipe, NodeStats(tree.sums, tree.weights, tree.impurities, None)
+    if tree.impurities[0] <= 0 and np.count_nonzero(inputs.data.totals()) > 1:
+        return "costs"
     for reason, closed in StoppingRules.of(recipe, tree.task, tree.sums, 0).checks(root, 0):
         if np.all(closed) and reason != "cp":
             return cast(OneLeafReason, reason)
     if recipe.max_leaf_nodes == 1:
         return "max_leaf_nodes"
     gain, tie = _best_gain(inputs, recipe), tie_tolerances(tree.task, tree.impurities)
-    if gain < 0:
-        any_size = replace(recipe, min_samples_leaf=0)
-        if recipe.min_samples_leaf and _best_gain(inputs, any_size) >= 0:
-            return "min_samples_leaf"
-        plain = replace(any_size, search=SearchRules(skips_row_numbers=recipe.search.skips_row_numbers))
-        return "no_gain" if _best_gain(inputs, plain) >= 0 else "no_split"
+    if gain <= tie[0] and recipe.min_samples_leaf and _best_gain(inputs, replace(recipe, min_samples_leaf=0)) > tie[0]:
+        return "min_samples_leaf"
     if gain <= tie[0]:
-        return "no_gain"
+        search = SearchRules(skips_row_numbers=recipe.search.skips_row_numbers)
+        plain_gain = _best_gain(inputs, replace(recipe, min_samples_leaf=0, search=search))
+        return "split_rules" if plain_gain > tie[0] else "no_gain" if plain_gain >= 0 else "no_split"
     if below_min_gain(recipe, np.array([gain]), tie)[0]:
         return "min_gain"
-    return tree.info.one_leaf or _pruning_while_growing(recipe)
+    pruning = tree.info.one_leaf or _pruning_while_growing(recipe)
+    if pruning == "cv" and inputs.validation is not None:
+        return "validation"
+    return "few_rows" if pruning == "cv" and inputs.data.n_counted < MIN_ROWS_TO_SCORE else pruning

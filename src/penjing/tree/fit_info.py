@@ -9,7 +9,7 @@ Settings = Mapping[str, str | float | bool]
 # Why a fit gave a single leaf: the rule that kept the root from being split, or the pruning that removed its split.
 OneLeafReason = Literal[
     "pure", "max_depth", "max_leaf_nodes", "light", "min_samples_leaf", "no_split", "no_gain", "min_gain",
-    "collapse", "ccp_alpha", "cp", "cv", "validation", "pessimistic", "max_leaves",
+    "collapse", "ccp_alpha", "cp", "cv", "validation", "pessimistic", "max_leaves", "costs", "split_rules", "few_rows",
 ]  # fmt: skip
 
 

@@ -81,6 +81,12 @@ class Tree:
         """The same tree, in which every threshold is read as a threshold. Views that give every detail show this."""
         return self.with_zero_one_columns(()) if any(column.zero_one for column in self.schema.columns) else self
 
+    def reading(self, values: Floats) -> "Tree":
+        """The same tree, in which a column is read as `= 0` and `= 1` only if these rows have no other value in it."""
+        marked = [j for j, column in enumerate(self.schema.columns) if column.zero_one]
+        still = [j for j in marked if np.isin(np.nan_to_num(values[:, j]), (0, 1)).all()]
+        return self if still == marked else self.with_zero_one_columns(still)
+
     # Structure.
 
     @cached_property

@@ -60,9 +60,7 @@ class Explanation(Document):
 
     def __init__(self, tree: Tree, row: Floats, values: dict[str, Any]) -> None:
         """Explain a row, given both encoded and as its values by column name."""
-        # A row with another value in a column of 0 and 1 must see the threshold that it met.
-        flags = np.nan_to_num(row.ravel()[[column.zero_one for column in tree.schema.columns]])
-        tree = tree if np.isin(flags, (0, 1)).all() else tree.literal
+        tree = tree.reading(np.atleast_2d(row))
         self._tree, self._row, self._values = tree, row, values
         path = decision_path(tree, row)
         self.prediction: Any = tree.schema.target.decode(path.prediction)

@@ -118,8 +118,8 @@ def list_rules(
     """
     wanted = None if prediction is None else _class_position(tree, prediction)
     merge, details = kinds.Flag().check("merge", merge), kinds.Flag().check("details", details)
-    if details:
-        tree = tree.literal
+    tree = tree if examples is None else tree.reading(examples.values)
+    tree = tree.literal if details else tree
     if merge:
         tree = merge_agreeing_leaves(tree)
     total_weight = float(tree.weights[0] if examples is None else examples.weights.sum())

@@ -81,7 +81,7 @@ def _caption(scene: Scene) -> str:
     rows.append(branch_legend(scene.routings))
     lines = [
         f'<font point-size="20"><b>{_text([heading.title(scene.drawing.tree)])}</b></font>',
-        _text([heading.subtitle(scene), *heading.notes(scene.drawing.tree, heading.MAX_TITLE_WIDTH)]),
+        _text([heading.subtitle(scene), *heading.notes(scene.drawing.tree)]),
         *("    ".join(map(_legend_entry, row)) for row in rows if row),
     ]
     return _stacked(lines, padding=3)

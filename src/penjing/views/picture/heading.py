@@ -8,7 +8,7 @@ from penjing.views.picture.row_count import rows_text
 from penjing.views.picture.scene import Scene
 from penjing.views.picture.text_metrics import HEADING, LABEL
 
-MAX_TITLE_WIDTH, MAX_PREDICTION_WIDTH = 900, 260  # In pixels.
+MAX_TITLE_WIDTH, MAX_NOTE_WIDTH, MAX_PREDICTION_WIDTH = 900, 540, 260  # In pixels.
 SEPARATOR = " · "
 
 
@@ -41,6 +41,6 @@ def subtitle(scene: Scene) -> str:
     return SEPARATOR.join(parts)
 
 
-def notes(tree: Tree, max_width: float) -> list[str]:
+def notes(tree: Tree) -> list[str]:
     """The lines below the subtitle, which say why a tree has only one leaf."""
-    return [line for note in one_leaf_lines(tree) for line in LABEL.wrap(note, max_width)]
+    return [line for note in one_leaf_lines(tree) for line in LABEL.wrap(note, MAX_NOTE_WIDTH)]

@@ -187,6 +187,7 @@ def build_scene(
     if row is not None and len(row) != 1:
         raise Error(tr("A picture lights the path of one row, and {option.row} has {count:,}.", count=len(row)))
     details = kinds.Flag().check("details", details)
+    tree = tree if row is None else tree.reading(row)
     tree = tree.literal if details else tree
     drawn_tree = merge_agreeing_leaves(tree) if kinds.Flag().check("merge", merge) else tree
     maker = _NodeMaker(drawn_tree, row, details=details, max_branches=MAX_BRANCHES if max_depth is None else None)

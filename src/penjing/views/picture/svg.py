@@ -184,7 +184,7 @@ def svg_of(scene: Scene) -> str:
     _add_text(root, title, MARGIN, MARGIN - 6, HEADING, INK)
     _add_text(root, subtitle, MARGIN, MARGIN - 4 + HEADING.line_height, LABEL, MUTED)
 
-    notes_top, notes = MARGIN + HEADING.line_height + LABEL.line_height, heading.notes(scene.drawing.tree, width)
+    notes_top, notes = MARGIN + HEADING.line_height + LABEL.line_height, heading.notes(scene.drawing.tree)
     for number, note in enumerate(notes):
         _add_text(root, note, MARGIN, notes_top + number * LABEL.line_height, LABEL, INK)
 

@@ -112,6 +112,7 @@ def report_of(tree: Tree, examples: Examples | None) -> str:
     """The report's HTML. With some rows, it also scores the tree and each node on them."""
     import jinja2
 
+    tree = tree if examples is None else tree.reading(examples.values)
     drawing, gains = drawing_for(tree), gain_importances(tree)
     scores = None if examples is None else table_scores(drawing, examples)
     routings = [routing_at(tree, node) for node in np.flatnonzero(~tree.is_leaf).tolist()]
