@@ -25,7 +25,7 @@ JITTER = 0.3  # The standard deviation of a synthetic number, as a share of the 
 # The trees that measure the table's noise, the most rows that they use, and the share of those that tests them.
 PILOT_TREES, PILOT_ROWS, PILOT_SHARE = 4, 1000, 0.25
 # The rows in a leaf of the forest if those trees explain nothing, unless that leaves room for too few leaves.
-MAX_FOREST_LEAF, MIN_FOREST_LEAVES = 6, 40
+MAX_FOREST_LEAF, MIN_FOREST_LEAVES = 8, 40
 
 
 def _partners(rows: Indices, trees: Sequence[Tree], values: Floats, random: np.random.Generator) -> Indices:

@@ -86,9 +86,9 @@ class _ClassificationTuning(TaskTuning):
 
 
 class _RegressionTuning(TaskTuning):
-    leaf_penalty = 0.008
+    leaf_penalty = 0.01
     low_noise = 0.1  # The standard error of R² grows with the share of the variance that is left.
-    readable_leaves = 120  # A smooth target gains a little from every leaf, without end.
+    readable_leaves = 300  # A smooth target gains a little from every leaf, without end.
     column_share = 0.7
     rows_per_synthetic_row = 1
 
