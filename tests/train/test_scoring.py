@@ -46,8 +46,9 @@ def cart():
 )
 def test_the_default_finds_the_groups_of_a_rare_event(options):
     tree = penjing.fit(TRAINING, "y", **options)
-    groups = {"rate": [0, 9, 9], "income": [0, 9, 0], "noise": [5, 5, 5]}
-    assert tree.predict_proba(groups)[:, 0] == pytest.approx([0.02, 0.1, 0.3], abs=0.05)
+    groups = np.where(NEW["rate"] < 5, 0, np.where(NEW["income"] < 4, 2, 1))
+    risks = pd.Series(tree.predict_proba(NEW)[:, 0]).groupby(groups).mean()
+    assert risks.tolist() == pytest.approx([0.02, 0.1, 0.3], abs=0.03)
     assert (tree.root.column, tree.settings["scoring"], tree.event) == ("rate", "log_loss", "bad")
     assert tree.n_leaves <= 12
 
