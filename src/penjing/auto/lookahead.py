@@ -24,8 +24,8 @@ class Lookahead:
     """Tries the best few columns at each node: grows a greedy subtree below each, prunes it, and keeps the cheapest.
 
     A subtree costs its loss plus `price` for each leaf. `widths` gives the number of columns to try at each depth,
-    which is at most the best one and its rivals. A split also pays the share `caution` of the loss that it saves less
-    than the best one does, so that a lucky subtree is not enough to displace that.
+    which is at most the best one and its rivals. A split that gains less than the best one is also charged `caution`
+    times the difference, as a loss, so that a lucky subtree alone does not make it win.
     """
 
     greedy: Grower

@@ -16,8 +16,11 @@ from penjing.tree.tree import Tree
 # The forest's share of an estimate is a half at this many rows. It falls with their square, to under 1% at 1,000.
 FOREST_ROWS = 100
 MAX_FOREST_SHARE = 0.9
-# The forest moves a node's rate by at most this many standard errors, which gives its 90% Wilson interval.
+# The forest's share is lowered if it would move a node's rate by more than this many standard errors, which gives the
+# 90% Wilson interval. Reconciling the estimates may then move the rate further.
 MAX_STANDARD_ERRORS = 1.645
+# A prior gets at most this much of the share at which it could tie with the node's own answer.
+SHORT_OF_A_TIE = 0.9
 # At least this share of a prior is spread evenly over the classes, so that no probability is 0.
 UNIFORM_SHARE = 1e-3
 
@@ -67,7 +70,7 @@ def _safe_shares(task: Task, own: Floats) -> Floats:
         margins = np.where(own == 0, expected, np.inf).min(axis=1) - expected.min(axis=1)
         worst = task.costs.max(axis=0)[expected.argmin(axis=1)]
     at_risk = ~own.all(axis=1) & (margins > 0)
-    return np.divide(MAX_FOREST_SHARE * margins, margins + worst, out=np.ones(len(own)), where=at_risk)
+    return np.divide(SHORT_OF_A_TIE * margins, margins + worst, out=np.ones(len(own)), where=at_risk)
 
 
 def _affordable_shares(tree: Tree, shares: Floats) -> Floats:

@@ -15,6 +15,7 @@ Fold = tuple[Mask, Mask] | tuple[Indices, Indices]
 
 # Counts that add up to more than this are not dealt out one by one. Each is divided at random, which is then as even.
 MAX_DEALT = 1 << 20
+# Whole weights may not be counts if they have this mean, and this share of the first rows have distinct features.
 DOUBTFUL_MEAN_COUNT, DOUBTFUL_DISTINCT_SHARE, ROWS_TO_CHECK = 10, 0.95, 20_000
 
 
