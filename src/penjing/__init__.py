@@ -15,27 +15,38 @@ from penjing.api.decision_tree import DecisionTree, load
 from penjing.api.fit import fit
 from penjing.api.from_sklearn import from_sklearn
 from penjing.api.node import Node
+from penjing.api.stability import stability
 from penjing.api.steps import Steps, steps
 from penjing.errors import DataWarning, Error
 from penjing.tree.fit_info import PathStep
+from penjing.views.cutoffs import Cutoff, Cutoffs
+from penjing.views.drift import ColumnDrift, Drift, LeafDrift
 from penjing.views.explanation import Change, Explanation, ExplanationStep
 from penjing.views.importances import Importances
 from penjing.views.rivals import Rival, Rivals
 from penjing.views.rules import Rule, Rules
 from penjing.views.scores import Comparison, CrossValidation, Evaluation, Metrics, PruningPath
+from penjing.views.segments import Segment, Segments
+from penjing.views.stability import ColumnStability, Stability
 
 __version__ = "0.1.0"
 __all__ = [
     "Change",
+    "ColumnDrift",
+    "ColumnStability",
     "Comparison",
     "CrossValidation",
+    "Cutoff",
+    "Cutoffs",
     "DataWarning",
     "DecisionTree",
+    "Drift",
     "Error",
     "Evaluation",
     "Explanation",
     "ExplanationStep",
     "Importances",
+    "LeafDrift",
     "Metrics",
     "Node",
     "PathStep",
@@ -44,6 +55,9 @@ __all__ = [
     "Rivals",
     "Rule",
     "Rules",
+    "Segment",
+    "Segments",
+    "Stability",
     "Steps",
     "compare",
     "cross_validate",
@@ -53,6 +67,7 @@ __all__ = [
     "from_sklearn",
     "load",
     "plot",
+    "stability",
     "steps",
 ]
 # The estimators need scikit-learn, which is optional and slow to import. So they are imported on first use, and are

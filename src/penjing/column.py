@@ -1,7 +1,8 @@
 """One column of a table: its kind, its levels, and how its values are encoded as floats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from typing import Literal
 
 Label = str | bool | int | float | date | time
@@ -39,6 +40,9 @@ class Column:
 
     `row_number` says that in training it numbered the rows. `zero_one` says that it held only 0 and 1, and that its
     splits are to be read as such.
+
+    `missing_share` is the share of the training rows that had no value, and `level_rows` has the training rows of each
+    level. A tree from scikit-learn or from format version 1 knows neither.
     """
 
     name: str
@@ -48,6 +52,13 @@ class Column:
     spelling: str | None = None
     row_number: bool = False
     zero_one: bool = False
+    missing_share: float | None = field(default=None, compare=False)
+    level_rows: tuple[float, ...] = field(default=(), compare=False)
+
+    @cached_property
+    def rows_by_level(self) -> dict[Label, float]:
+        """The training rows of each level. It is empty if they are not known."""
+        return dict(zip(self.levels, self.level_rows, strict=False))
 
     @property
     def day(self) -> int:

@@ -1,4 +1,4 @@
-"""Three charts, drawn with matplotlib, which the `plot` extra installs.
+"""Charts, drawn with matplotlib, which the `plot` extra installs.
 
 Each draws on `ax`, or on a new figure, and returns the axes: `plot.impurity().figure.savefig("impurity.png")`.
 """
@@ -6,20 +6,21 @@ Each draws on `ax`, or on a new figure, and returns the axes: `plot.impurity().f
 from typing import TYPE_CHECKING, Any, Unpack
 
 from penjing.api.decision_tree import DecisionTree
+from penjing.api.evidence import counted_for_segments
 from penjing.edit import node_search
 from penjing.edit.session import Session
 from penjing.errors import Error, quoted
 from penjing.messages import tr
-from penjing.options import ReadingOptions
-from penjing.options.keywords import ReadingKeywords
+from penjing.options import ReadingOptions, kinds
+from penjing.options.keywords import EngineKeywords, ReadingKeywords
 from penjing.tables.encoder import Encoder
 from penjing.tree.tree import Tree
-from penjing.views import charts
+from penjing.views import charts, curves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["gain_curve", "impurity", "pruning_path"]
+__all__ = ["calibration", "gain_curve", "gains", "impurity", "pruning_path", "roc"]
 
 
 def _inner(tree: DecisionTree) -> Tree:
@@ -64,6 +65,63 @@ def gain_curve(
             )
         )
     return charts.gain_curve(inner, node, position, thresholds, gains, ax)
+
+
+def _with_event(tree: DecisionTree) -> Tree:
+    inner = _inner(tree)
+    inner.task.require_classes(tr("A regression tree has no event to rank rows by. Try `plot.calibration`."))
+    return inner
+
+
+def gains(
+    tree: DecisionTree,
+    table: Any = None,
+    target: Any = None,
+    *,
+    lift: bool = False,
+    event: Any = None,
+    sample_weight: Any = None,
+    ax: "Axes | None" = None,
+    **reading: Unpack[EngineKeywords],
+) -> "Axes":
+    """Plot the share of the events that is found in the riskiest share of the rows, or with `lift`, the lift there.
+
+    There is a curve for the training rows, and one for `table`, which is given as for `segments`.
+    """
+    chart = curves.lift_chart if kinds.Flag().check("lift", lift) else curves.gains_chart
+    return charts.draw(
+        chart(*counted_for_segments(_with_event(tree), table, target, event, sample_weight, reading)), ax
+    )
+
+
+def roc(
+    tree: DecisionTree,
+    table: Any = None,
+    target: Any = None,
+    *,
+    event: Any = None,
+    sample_weight: Any = None,
+    ax: "Axes | None" = None,
+    **reading: Unpack[EngineKeywords],
+) -> "Axes":
+    """Plot the ROC curve of the training rows, and that of `table`, which is given as for `segments`."""
+    counted = counted_for_segments(_with_event(tree), table, target, event, sample_weight, reading)
+    return charts.draw(curves.roc_chart(*counted), ax)
+
+
+def calibration(
+    tree: DecisionTree,
+    table: Any = None,
+    target: Any = None,
+    *,
+    event: Any = None,
+    sample_weight: Any = None,
+    ax: "Axes | None" = None,
+    **reading: Unpack[EngineKeywords],
+) -> "Axes":
+    """Plot each leaf's observed rate or mean against its predicted one, on `table` or else on the training rows."""
+    counted = counted_for_segments(_inner(tree), table, target, event, sample_weight, reading)
+    return charts.draw(curves.calibration_chart(*counted), ax)
 
 
 def impurity(*, ax: "Axes | None" = None) -> "Axes":

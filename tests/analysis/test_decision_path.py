@@ -20,6 +20,7 @@ def test_an_explanation_gives_the_path_the_moves_and_the_change():
         "0 > 2  age > 30   42             +0.167  0.500",
         "2 > 3  age <= 45  42             +0.500  1.000",
         "",
+        "In training, leaf 3 had 2 rows, with a rate of 100.0% for b.",
         "Smallest change to the answer: age from 42 to 45.1 (just above 45) gives a.",
     ]
 

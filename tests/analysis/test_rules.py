@@ -19,10 +19,10 @@ pytestmark = quiet
 
 def test_tests_on_one_column_are_merged():
     assert str(penjing.fit(AGES, "y", algorithm="cart").rules()).splitlines() == [
-        "node  rows  of all   right  rule",
-        "   1     2   33.3%  100.0%  if age <= 30 then y = a",
-        "   3     2   33.3%  100.0%  if 30 < age <= 45 then y = b",
-        "   4     2   33.3%  100.0%  if age > 45 then y = a",
+        "node  rows  of all  rate of b         rule",
+        "   1     2   33.3%       0.0%         if age <= 30 then y = a",
+        "   3     2   33.3%     100.0% ██████  if 30 < age <= 45 then y = b",
+        "   4     2   33.3%       0.0%         if age > 45 then y = a",
         "",
         "Counted on the training rows (6).",
     ]
@@ -145,13 +145,24 @@ def test_rules_become_a_frame(library):
     frame = penjing.fit(AGES, "y", algorithm="cart").rules().to_frame(library)
     assert type(frame).__module__.startswith(library)
     columns = nw.from_native(frame).to_dict(as_series=False)
-    assert list(columns) == ["node", "condition", "prediction", "rows", "coverage", "right", "accuracy", "forced"]
+    assert list(columns) == [
+        "node",
+        "condition",
+        "prediction",
+        "rows",
+        "coverage",
+        "right",
+        "accuracy",
+        "forced",
+        "events",
+        "rate",
+    ]
     assert columns["condition"] == ["age <= 30", "30 < age <= 45", "age > 45"]
 
 
 def test_a_class_that_no_leaf_gives_has_no_rules():
     rules = penjing.fit(AGES, "y", algorithm="cart", max_depth=0).rules(prediction="b")
-    assert (rules, str(rules), rules.to_frame().shape) == ([], "No leaf gives that answer.", (0, 8))
+    assert (rules, str(rules), rules.to_frame().shape) == ([], "No leaf gives that answer.", (0, 10))
 
 
 def test_bad_requests_are_refused():

@@ -9,7 +9,17 @@ import pytest
 import penjing
 from penjing.export.formats import FORMATS
 from penjing.messages import LOCALE_FOLDER
-from penjing.options import EngineOptions, Options, ReadingOptions, RegrowOptions, choices, definitions, keywords, kinds
+from penjing.options import (
+    EngineOptions,
+    Options,
+    ReadingOptions,
+    RegrowOptions,
+    StyleOptions,
+    choices,
+    definitions,
+    keywords,
+    kinds,
+)
 from penjing.options.recipes import RECIPES
 from penjing.tasks import TASKS
 
@@ -83,5 +93,13 @@ def test_an_error_carries_the_names_of_its_options(options, named):
 
 def test_exports_keywords_are_the_parameters_of_the_formats():
     methods = [getattr(penjing.DecisionTree, name) for name in FORMATS.values()]
-    parameters = {name for method in methods for name in inspect.signature(method).parameters} - {"self", "reading"}
-    assert set(get_type_hints(keywords.ExportKeywords)) == parameters | set(definitions(ReadingOptions))
+    parameters = {name for method in methods for name in inspect.signature(method).parameters} - {
+        "self",
+        "reading",
+        "style",
+    }
+    assert set(get_type_hints(keywords.ExportKeywords)) == {
+        *parameters,
+        *definitions(ReadingOptions),
+        *definitions(StyleOptions),
+    }

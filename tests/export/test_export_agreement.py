@@ -69,7 +69,10 @@ def test_random_trees(check, seed):
 def special_cases(name):
     if name not in SLOW_TO_PLAN:
         return product(cases.SPECIAL, cases.MISSING)
-    return [*product(cases.SPECIAL, ["learned"]), *product(["near_tie", "costs"], ["surrogate", "fractional"])]
+    return [
+        *product(cases.SPECIAL, ["learned"]),
+        *product(["near_tie", "costs", "cutoff_just_reached"], ["surrogate", "fractional"]),
+    ]
 
 
 @in_each_format(["case", "missing"], special_cases)

@@ -1,16 +1,35 @@
-import matplotlib
-from helpers import ROOT, blocks
-from matplotlib import pyplot
+"""`test_docs.py` runs the guide's commands. These tests follow its Python to the files that it hands over."""
+
+import shlex
+import subprocess
+import sys
+
+import duckdb
+from helpers import ROOT, blocks, run
+
+import penjing
 
 GUIDE = ROOT / "docs" / "guide.md"
 
 
-def test_the_guide_prints_and_draws_what_it_shows(tmp_path, monkeypatch, capsys):
-    matplotlib.use("agg")
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(blocks(GUIDE, "python")), names)
-    pyplot.close("all")
-    printed = capsys.readouterr().out
-    assert [shown in printed for shown in blocks(GUIDE, "text")] == [True] * 3
-    assert (GUIDE.parent / "images" / "concrete.svg").read_text(encoding="utf-8") == names["tree"].to_svg()
+def test_the_guide_makes_its_policy_with_no_pandas(tmp_path):
+    program = "\n".join(["import sys; sys.modules['pandas'] = None", *blocks(GUIDE, "python"), "policy.save('p.json')"])
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True, capture_output=True)
+    # To renew the picture, copy the guide's policy.svg over it.
+    assert (tmp_path / "policy.svg").read_bytes() == (GUIDE.parent / "images" / "loans.svg").read_bytes()
+
+    for command in "".join(blocks(GUIDE, "console")).splitlines():
+        if command.startswith(("$ penjing fit", "$ penjing edit")):
+            run(*shlex.split(command)[2:], *["--no-score"] * ("fit" in command), cwd=tmp_path)
+    assert (tmp_path / "policy.json").read_bytes() == (tmp_path / "p.json").read_bytes()
+
+    policy, new = penjing.load(tmp_path / "p.json"), penjing.datasets.load("loans-new")
+    with duckdb.connect() as connection:
+        connection.read_csv(str(new.path)).create("applications")
+        found = connection.sql((tmp_path / "policy.sql").read_text(encoding="utf-8")).fetchnumpy()
+    assert found["label"].tolist() == policy.predict_label(new).tolist()
+    assert set(zip(found["prediction"], found["label"], strict=True)) == {
+        ("good", "Accept"),
+        ("bad", "Refer"),
+        ("bad", "Decline"),
+    }

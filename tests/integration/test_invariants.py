@@ -97,7 +97,7 @@ def test_any_two_floats_are_parted_by_the_threshold_that_is_printed(pair, neighb
         return
     options = {"algorithm": "rpart", "min_samples_split": 2} if strict else {"algorithm": "cart"}
     tree = penjing.fit({"x": [lower, upper]}, ["a", "b"], **options)
-    printed = float(re.search(r"x <=? (\S+)", str(tree))[1])
+    printed = float(re.search(r"x <=? (\S+)", str(tree))[1].replace(",", ""))
     assert printed == tree.root.threshold
     assert np.isfinite(printed)
     assert tree.predict({"x": [lower, upper]}).tolist() == ["a", "b"]

@@ -85,3 +85,13 @@ def flat(result):
     if isinstance(result, dict | list):
         return [leaf for part in (result.values() if isinstance(result, dict) else result) for leaf in flat(part)]
     return [] if result is None or isinstance(result, str) else [result]
+
+
+def assert_counted_alike(sent, target, missing, *, weighted):
+    """Check that an engine gives the segments and the drift that memory does. `sent` moves a frame into it."""
+    columns = columns_for(target, weighted=weighted)
+    tree = penjing.fit(TRAINING, algorithm="cart", max_depth=3, missing=missing, **columns)
+    weights, unlabelled = {"sample_weight": columns["sample_weight"]}, VALIDATION.drop(columns=target)
+    for method, frame in ((tree.segments, VALIDATION), (tree.drift, unlabelled)):
+        ours, theirs = method(sent(frame), **weights), method(frame, **weights)
+        assert flat(ours.to_dict()) == pytest.approx(flat(theirs.to_dict()), rel=1e-9)

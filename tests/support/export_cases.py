@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from functools import cache
 
 import numpy as np
-from helpers import DATA, nodes_of, read_columns, read_json, reference_table
+from helpers import DATA, leaves_of, nodes_of, read_columns, read_json, reference_table
 from random_tables import random_problem
 
 import penjing
@@ -111,6 +111,10 @@ def random(seed):
     if problem.options["missing"] == "surrogate" and problem.options["categorical_splits"] == "multiway":
         options["categorical_splits"] = "subset"
     tree = problem.fit(**options)
+    if seed % 3 == 1 and not problem.regression:
+        tree = tree.with_cutoff(float(rng.choice([0.1, 0.25, 1 / 3, 0.5, 0.8])), event=str(rng.choice(tree.classes)))
+    if seed % 4 == 1:
+        tree = tree.with_labels({node.id: f"node {node.id}" for node in tree.nodes if rng.random() < 0.4})
     return tree, probing(tree, {name: problem.new_rows[name] + cells for name, cells in problem.columns.items()}, seed)
 
 
@@ -218,10 +222,35 @@ def _smoothed_means(missing):
     return smooth(tree), rows
 
 
+def _cutoff(missing):
+    tree, rows = _costs(missing)
+    return smooth(tree).with_cutoff(0.3, event="b"), rows
+
+
+def _cutoff_just_reached(missing):
+    # A row with no value has a probability of exactly 0.3, give or take the rounding of its sum.
+    tree, rows = fitted(
+        {"x": [1.0] * 10 + [2.0] * 20}, list("abbbbbbbbb" + "aabbb" * 4), algorithm="cart", missing=missing
+    )
+    return tree.with_cutoff(0.3), rows
+
+
+def _labels(missing):
+    tree, rows = fitted(
+        {"x": [float(n) for n in range(len(HOSTILE) + 1)]},
+        range(len(HOSTILE) + 1),
+        algorithm="cart",
+        task="regression",
+        missing=missing,
+    )
+    return tree.with_labels({leaf.id: text for leaf, text in zip(leaves_of(tree), HOSTILE, strict=False)}), rows
+
+
+_DECIDED = _cutoff, _cutoff_just_reached, _labels
 _SMOOTHED = _smoothed_classes, _smoothed_costs, _smoothed_means
 _AWKWARD_VALUES = _hostile, _moments, _typed_levels, _own_missing_values, _any_case, _extreme_numbers, _codes
 _AWKWARD_TREES = _named_like_outputs, _one_leaf, _near_tie, _costs
-SPECIAL = {make.__name__[1:]: cache(make) for make in (*_AWKWARD_VALUES, *_AWKWARD_TREES, *_SMOOTHED)}
+SPECIAL = {make.__name__[1:]: cache(make) for make in (*_AWKWARD_VALUES, *_AWKWARD_TREES, *_SMOOTHED, *_DECIDED)}
 
 
 @cache

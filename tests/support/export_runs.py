@@ -37,8 +37,10 @@ def predictions(found):
 
 
 def assert_agrees(tree, rows, answers, as_stored=lambda label: label):
-    """Each of `answers` is a row's prediction, leaf and probabilities."""
+    """Each of `answers` is a row's prediction, leaf and probabilities, and then its label if the tree has labels."""
     predicted, leaves, *probabilities = map(list, zip(*answers, strict=True))
+    if tree.labels:
+        assert [label or None for label in probabilities.pop()] == tree.predict_label(rows).tolist()
     assert leaves == tree.apply(rows).tolist()
     expected = tree.predict(rows)
     if tree.classes is None:
@@ -127,7 +129,11 @@ def module_of(tree):
 def check_python(tree, rows):
     module = module_of(tree)
     proba = module.get("predict_proba", lambda row: [])
-    assert_agrees(tree, rows, [(module["predict"](row), module["apply"](row), *proba(row)) for row in dicts_of(rows)])
+    label = [module["predict_label"]] if tree.labels else []
+    answers = [
+        (module["predict"](row), module["apply"](row), *proba(row), *(f(row) for f in label)) for row in dicts_of(rows)
+    ]
+    assert_agrees(tree, rows, answers)
 
 
 def as_double(cell):
@@ -155,8 +161,7 @@ def check_onnx(tree, rows):
         else np.array(list(map(as_double, rows[port.name])))
         for port in session.get_inputs()
     }
-    predicted, leaves, *probabilities = session.run(None, feed)
-    columns = [predicted.tolist(), leaves.tolist(), *(probabilities[0].T if probabilities else ())]
+    columns = [column for output in session.run(None, feed) for column in np.atleast_2d(output.T).tolist()]
     assert_agrees(tree, rows, zip(*columns, strict=True), iso)
 
 

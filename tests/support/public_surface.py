@@ -68,6 +68,14 @@ OTHER_COMMANDS = [
     "edit m.json t.csv --split 0 --column mass",
     "export m.json -o m.svg",
     "datasets",
+    "segments m.json",
+    "segments m.json t.csv",
+    "drift m.json t.csv",
+    "stability t.csv --target y --algorithm cart --n-repeats 2",
+    "predict m.json t.csv --leaf",
+    "edit m.json --label 0=Refer -o labelled.json",
+    "predict labelled.json t.csv",
+    "fit t.csv --target y --algorithm cart --no-score --test t.csv",
 ]
 
 
@@ -144,7 +152,21 @@ def results_of(table):
     """An example of every kind of result and record, by the expression that gives it."""
     tree = penjing.fit(table, "y", algorithm="cart", max_depth=2)
     evaluation, explanation = tree.evaluate(table), tree.explain(ROW)
-    return {
+    segments, drift = tree.segments(table), tree.drift(table)
+    stability = penjing.stability(table, "y", algorithm="cart", n_repeats=2)
+    cutoffs = (
+        {"tree.segments().cutoffs": segments.cutoffs, "tree.segments().cutoffs[]": segments.cutoffs[0]}
+        if tree.classes
+        else {}
+    )
+    return cutoffs | {
+        "tree.segments()": segments,
+        "tree.segments()[]": segments[0],
+        "tree.drift()": drift,
+        "tree.drift()[]": drift[0],
+        "tree.drift().columns[]": drift.columns[0],
+        "penjing.stability()": stability,
+        "penjing.stability()[]": stability[0],
         "tree.evaluate()": evaluation,
         "tree.evaluate().baseline": evaluation.baseline,
         "tree.explain()": explanation,
@@ -168,9 +190,17 @@ def tree_facts():
     tree = penjing.fit(table, "y", algorithm="cart", max_depth=1)
     yield from object_facts("penjing.DecisionTree", tree)
     yield from object_facts("penjing.Node", tree.root)
-    arguments = dict.fromkeys(["predict", "predict_proba", "apply", "evaluate"], (table,))
+    arguments = dict.fromkeys(
+        ["predict", "predict_proba", "apply", "evaluate", "predict_label", "segments", "drift"], (table,)
+    )
     arguments |= dict.fromkeys(["rules", "importances", "to_html"], ())
-    arguments |= {"explain": (ROW,), "rivals": (0,), "split": (0, table, "mass"), "regrow": (0, table)}
+    arguments |= {
+        "explain": (ROW,),
+        "rivals": (0,),
+        "select": (0, table),
+        "split": (0, table, "mass"),
+        "regrow": (0, table),
+    }
     commands = typer.main.get_command(penjing.cli.app).commands
     for method, given in arguments.items():
         # `regrow` passes over any option that is None, so only those that its command has a flag for are tried.

@@ -101,9 +101,9 @@ def test_any_text_comes_back_from_markdown_as_it_went_in(pieces):
 def test_markdown_keeps_rules_readable():
     rules = penjing.fit({"body_mass": [1, 3]}, ["a", "b"], algorithm="cart").rules()
     assert rules.to_markdown().splitlines()[:3] == [
-        "| node | rows | of all | right | rule |",
+        "| node | rows | of all | rate of b | rule |",
         "| ---: | ---: | ---: | ---: | --- |",
-        "| 1 | 1 | 50.0% | 100.0% | if body_mass <= 2 then target = a |",
+        "| 1 | 1 | 50.0% | 0.0% | if body_mass <= 2 then target = a |",
     ]
 
 

@@ -22,8 +22,8 @@ def test_every_view_gives_the_answer_that_is_not_the_majority():
     assert (tree.predict({"x": [2]})[0], leaf.counts.tolist()) == ("a", [1, 1.25])
     assert [(rule.prediction, rule.right) for rule in tree.rules()] == [("a", 40), ("a", 1), ("b", 4)]
     assert [rule.condition for rule in tree.rules(merge=True, prediction="a")] == ["x in {1, 2}"]
-    assert Picture(tree.to_svg()).node_boxes[2].lines == ["a", "44.4% of 2.25 rows"]
-    assert str(tree).splitlines()[-2].split()[-4:] == ["a", "2.25", "1", "44.4%"]
+    assert Picture(tree.to_svg()).node_boxes[2].lines == ["b: 55.6%", "weight 2.25", "answer: a"]
+    assert str(tree).splitlines()[-2].split()[-5:-1] == ["a", "2.25", "1.25", "55.6%"]
     why = tree.explain({"x": 2})
     assert (why.prediction, why.change.prediction) == ("a", "b")
     assert "probabilities are smoothed" in str(why)

@@ -3,14 +3,15 @@ import unicodedata
 import penjing
 
 
-def test_a_tree_prints_its_columns_levels_answers_rows_and_rows_right():
+def test_a_tree_prints_its_columns_levels_answers_rows_and_rates():
     table = {"plan": ["basic", "basic", "pro", "pro", "pro"], "age": [30, 50, 30, 40, 40], "y": list("nnnyn")}
     assert str(penjing.fit(table, "y", algorithm="id3", features=["plan", "age"], max_depth=1)).splitlines() == [
         "y: classification by id3, 2 leaves, depth 1",
-        "                 answer  rows  right",
-        "all rows                    5",
-        "├─ plan = basic  n          2      2  100.0%",
-        "└─ plan = pro    n          3      2   66.7%",
+        "                 answer  rows  events  rate of y",
+        "all rows                    5       1      20.0%  ███",
+        "├─ plan = basic  n          2       0       0.0%",
+        "└─ plan = pro    n          3       1      33.3%  █████",
+        "Every leaf answers n. `segments` lists the cut-offs that would flag some of them.",
     ]
 
 
@@ -55,5 +56,23 @@ def test_a_depth_limit_says_what_is_hidden():
 
 def test_means_show_the_digits_that_tell_them_apart():
     text = str(penjing.fit({"x": [1, 2]}, [1e9 + 0.25, 1e9 + 1], algorithm="cart"))
-    assert "1000000000.25" in text
-    assert "1000000001" in text
+    assert "1,000,000,000.25" in text
+    assert "1,000,000,001" in text
+
+
+def test_a_long_list_wraps_and_the_columns_stay_aligned():
+    towns = [f"a town called number {n}" for n in range(20)]
+    tree = penjing.fit({"town": towns * 2}, [n % 20 < 10 for n in range(40)], algorithm="rpart")
+    _, header, *lines = str(tree).splitlines()
+    assert max(map(len, lines)) < 110
+    assert all(town in " ".join(lines) for town in towns)
+    assert {line.index("%") for line in lines if "%" in line} == {len(header) - 1}
+
+
+def test_more_classes_print_the_rows_that_are_right():
+    assert str(penjing.fit({"x": [1, 1, 1, 2]}, list("aabc"), algorithm="cart")).splitlines()[1:] == [
+        "             answer  rows  right",
+        "all rows                4",
+        "├─ x <= 1.5  a          3      2   66.7%",
+        "└─ x > 1.5   c          1      1  100.0%",
+    ]

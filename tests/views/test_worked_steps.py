@@ -238,7 +238,8 @@ def test_chinese_steps_leave_every_other_view_in_english():
     assert steps.to_dict()["nodes"][0]["condition"] == "全部样本"
     tree = steps.tree
     assert all(
-        str(view).isascii() for view in (tree.rules(), tree.rivals(0), tree.explain({"age": 1}), tree.evaluate(AGES))
+        str(view).replace("█", "").isascii()
+        for view in (tree.rules(), tree.rivals(0), tree.explain({"age": 1}), tree.evaluate(AGES))
     )
 
 

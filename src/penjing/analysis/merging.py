@@ -13,7 +13,8 @@ from penjing.tree.tree import Tree
 def merge_agreeing_leaves(tree: Tree) -> Tree:
     """The tree with sibling leaves that agree made into one leaf, which has their parent's id or the first of theirs.
 
-    The result makes the same predictions, but its probabilities are not the model's. A forced split always stays.
+    The result makes the same predictions, but its probabilities are not the model's. A forced split always stays,
+    and so do leaves with different labels.
     """
     tree = _collapse_agreeing(tree)
     return _group_agreeing_levels(tree) if task_analysis(tree.task).has_additive_sums else tree
@@ -22,16 +23,20 @@ def merge_agreeing_leaves(tree: Tree) -> Tree:
 def _collapse_agreeing(tree: Tree) -> Tree:
     """Make a leaf of each node whose leaves all agree."""
     agrees, predictions = tree.is_leaf.copy(), tree.predictions.copy()
-    estimates = None if tree.estimates is None else tree.estimates.copy()
+    estimates, labels = None if tree.estimates is None else tree.estimates.copy(), tree.node_labels.copy()
     for node in np.flatnonzero(~tree.is_leaf & ~tree.forced)[::-1].tolist():
         children = tree.children(node)
         # With shrinkage the leaves may agree with each other and not with their parent, which then takes the first
         # leaf's estimate.
         model = node if estimates is None else children[0]
-        agrees[node] = (agrees[children] & (predictions[children] == predictions[model])).all()
+        same_label = len(set(labels[children])) == 1
+        agrees[node] = same_label and (agrees[children] & (predictions[children] == predictions[model])).all()
+        if agrees[node]:
+            labels[node] = labels[children[0]]
         if agrees[node] and estimates is not None:
             predictions[node], estimates[node] = predictions[model], estimates[model]
-    return replace(tree, estimates=estimates).collapse(agrees)
+    leaf_labels = {int(tree.ids[node]): labels[node] for node in np.flatnonzero(agrees) if labels[node] is not None}
+    return replace(tree, estimates=estimates, labels=leaf_labels).collapse(agrees)
 
 
 def _group_agreeing_levels(tree: Tree) -> Tree:
@@ -41,9 +46,9 @@ def _group_agreeing_levels(tree: Tree) -> Tree:
     n_levels, estimates = len(levels[0]), None if tree.estimates is None else tree.estimates.copy()
     for node in np.flatnonzero((tree.n_children > 2) & ~tree.forced).tolist():
         children, split = np.array(tree.children(node)), tests[tree.split_of[node], 0]
-        # Leaves with the same prediction share a negative key, and every other child has a key of its own.
-        keys = np.where(tree.is_leaf[children], -1 - tree.predictions[children], children).tolist()
-        groups: dict[int, int] = {}
+        # Leaves with the same prediction and label share a key, and every other child has a key of its own.
+        keys = [(tree.predictions[c], tree.node_labels[c]) if tree.is_leaf[c] else c for c in children.tolist()]
+        groups: dict[object, int] = {}
         group_of = np.array([groups.setdefault(key, len(groups)) for key in keys], np.int32)
         if not 1 < len(groups) < len(children):
             continue

@@ -1,4 +1,4 @@
-"""The rule that leads to each node, with the tests on each column merged, and how well each leaf's rule fits."""
+"""The rule that leads to each node, with the tests on each column merged."""
 
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
@@ -6,11 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from penjing.analysis.regions import Region, branch_or_undecided_region, branch_region
-from penjing.arrays import Floats
-from penjing.tables.examples import Examples
-from penjing.tasks import LeafSummary
 from penjing.tree.conditions import And, Condition, IsMissing, NodeRouting, Or, routing_at
-from penjing.tree.routing import visits
 from penjing.tree.tree import Tree
 
 
@@ -96,42 +92,9 @@ def node_rule(tree: Tree, node: int) -> NodeRule:
     return _CACHED_RULES[tree][node]
 
 
-def leaf_totals(tree: Tree, examples: Examples | None) -> tuple[Floats, Floats]:
-    """The weight that reaches each leaf, and its `Task.fit_totals`, on some rows or else on the training rows.
-
-    Both arrays have a position for every node, but only those of the leaves are meaningful.
-    """
-    if examples is None:
-        return tree.weights, tree.task.fit_totals(tree.sums, tree.predictions)
-    weights, fit_totals = np.zeros((2, len(tree)))
-    for rows, leaves, shares in visits(tree, examples.values):
-        arriving = shares * examples.weights[rows]
-        fits = tree.task.row_fit(examples.targets[rows], tree.predictions[leaves])
-        weights += np.bincount(leaves, arriving, len(tree))
-        fit_totals += np.bincount(leaves, arriving * fits, len(tree))
-    return weights, fit_totals
-
-
-@dataclass(frozen=True)
-class LeafRule:
-    """A leaf's rule, and how well the leaf fits the rows that meet it. `forced` marks a leaf below a forced split."""
-
-    leaf: int
-    rule: NodeRule
-    summary: LeafSummary
-    forced: bool
-
-
-def leaf_rules(tree: Tree, examples: Examples | None = None, *, exact: bool = False) -> list[LeafRule]:
-    """Each leaf's rule in the order that the tree prints, counted on some rows or else on the training rows."""
-    rules, (weights, fit_totals) = node_rules(tree, exact=exact), leaf_totals(tree, examples)
-    below_forced = [False]
+def below_forced_split(tree: Tree) -> list[bool]:
+    """Which nodes lie below a split that a person chose."""
+    below = [False]
     for parent in tree.parents[1:].tolist():
-        below_forced.append(below_forced[parent] or bool(tree.forced[parent]))
-    return [
-        LeafRule(
-            leaf, rules[leaf], tree.task.summary(float(weights[leaf]), float(fit_totals[leaf])), below_forced[leaf]
-        )
-        for leaf in tree.preorder()
-        if tree.is_leaf[leaf]
-    ]
+        below.append(below[parent] or bool(tree.forced[parent]))
+    return below

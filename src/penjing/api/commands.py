@@ -17,6 +17,7 @@ def tree_facts(tree: DecisionTree) -> dict[str, Any]:
         "task": tree.task,
         "classes": tree.classes,
         "event": tree.event,
+        "cutoff": tree.cutoff,
         "columns": {column.name: column.kind for column in tree._tree.schema.columns},
         "settings": tree.settings,
         "leaves": tree.n_leaves,

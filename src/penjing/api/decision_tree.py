@@ -1,65 +1,57 @@
 """`penjing.DecisionTree` and `penjing.load`. The methods check their arguments, and lower layers do the work."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing.analysis.single_row import as_table, read_row
+from penjing.analysis.single_row import read_row
+from penjing.api.evidence import counted, counted_for_segments, evaluate
+from penjing.api.fitted_tree import optional_examples, optional_rows
 from penjing.api.node import Node
-from penjing.arrays import Floats
+from penjing.api.tree_outputs import TreeOutputs
 from penjing.column import Label
+from penjing.edit import decisions
 from penjing.edit.manual_split import split_node
 from penjing.edit.node_search import candidates_at
 from penjing.edit.regrow import regrow
 from penjing.edit.session import Session
-from penjing.engines.dispatch import engine_for, engine_holding
-from penjing.engines.memory_guard import check_fits_in_memory
+from penjing.engines.dispatch import engine_holding
+from penjing.engines.memory.description import described
 from penjing.errors import Error
-from penjing.export import formats
 from penjing.messages import Option, tr
-from penjing.options import EngineOptions, ReadingOptions, definitions, kinds
-from penjing.options.choices import Direction, Scoring, TaskName
-from penjing.options.keywords import EngineKeywords, ExportKeywords, ReadingKeywords, RegrowKeywords
+from penjing.options import ClassOptions, EngineOptions, ReadingOptions, definitions, kinds
+from penjing.options.choices import Scoring, TaskName
+from penjing.options.keywords import EngineKeywords, ReadingKeywords, RegrowKeywords
 from penjing.prune import cost_complexity, max_leaves
-from penjing.score.metrics import score_tree
-from penjing.tables.encoder import Encoder
-from penjing.tables.examples import Examples
-from penjing.tree import loading, routing, saving
+from penjing.train.class_weights import cost_matrix
+from penjing.tree import loading, saving
 from penjing.tree.operations import collapse_node, without_scores
+from penjing.tree.outputs import OutputKind, output_of
 from penjing.tree.tree import Tree
+from penjing.views.drift import Drift
 from penjing.views.explanation import Explanation
 from penjing.views.importances import Importances, importances_of
 from penjing.views.rivals import Rivals
 from penjing.views.rules import Rules, list_rules
-from penjing.views.scores import Evaluation, PruningPath, evaluation
-from penjing.views.tree_text import summary, tree_as_text
+from penjing.views.scores import Evaluation, PruningPath
+from penjing.views.segments import Segments
+from penjing.views.tree_text import summary
 
 if TYPE_CHECKING:
-    from penjing.engines.sql.sql_predictions import OutputKind
-
-# For each kind of output, the function that computes it from a tree, encoded rows and a number of threads.
-_OUTPUTS_IN_MEMORY: dict[str, Callable[[Tree, Floats, int | None], NDArray[Any]]] = {
-    "prediction": lambda tree, values, n_jobs: tree.task.decode(routing.predictions(tree, values, n_jobs)),
-    "probabilities": routing.outputs,
-    "leaf": lambda tree, values, n_jobs: tree.ids.take(routing.heaviest_leaves(tree, values, n_jobs)),
-}
+    from penjing.export.sql_query import SqlExpressions
 
 
-class DecisionTree:
+class DecisionTree(TreeOutputs):
     """A fitted tree, from `penjing.fit` or `penjing.load`. It is immutable: methods that edit it return a new tree.
 
     Methods that take rows take any table. Columns are matched by name if both the tree and the table have names, and
     otherwise by position. `**reading` are the options for reading a table, such as `encoding` and `sheet`, and `n_jobs`
-    is the number of threads, as in `fit`. Given a DuckDB relation or a Spark DataFrame, `predict`, `predict_proba` and
-    `apply` return it with their results as extra columns.
+    is the number of threads, as in `fit`. Given a DuckDB relation or a Spark DataFrame, the methods that give a
+    value for each row return it with their results as extra columns.
     """
-
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
 
     # What the tree is.
 
@@ -88,6 +80,16 @@ class DecisionTree:
         """The class whose rate matters: the one that the option `event` named, or else the rarer of two."""
         task = self._tree.task
         return None if task.event is None else task.classes[task.event]
+
+    @property
+    def cutoff(self) -> float | None:
+        """The probability from which the event is the answer, if `with_cutoff` set one."""
+        return self._tree.cutoff
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """A copy of the labels that `with_labels` gave, by node id."""
+        return dict(self._tree.labels)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -121,43 +123,14 @@ class DecisionTree:
         """The node with this id."""
         return Node(self._tree, self._tree.position_of(id))
 
-    # Reading tables. The other modules of `api` use these too.
-
-    @cached_property
-    def _default_encoder(self) -> Encoder:
-        return Encoder(self._tree.schema, self._tree.used_columns, ReadingOptions())
-
-    def _encoder(self, reading: Mapping[str, Any]) -> Encoder:
-        """An encoder for the columns that the tree splits on."""
-        if not reading:
-            return self._default_encoder
-        return Encoder(self._tree.schema, self._tree.used_columns, ReadingOptions.checked(reading))
-
-    def _full_encoder(self, reading: Mapping[str, Any]) -> Encoder:
-        """An encoder for all the features, which a search for new splits needs."""
-        return Encoder(self._tree.schema, range(len(self._tree.schema.columns)), ReadingOptions.checked(reading))
-
-    def _session(self, table: Any, target: Any, sample_weight: Any, reading: Mapping[str, Any]) -> Session:
-        return Session.open(self._tree, self._full_encoder(reading).examples(table, target, sample_weight))
-
     # Predicting and scoring.
 
-    def _output(self, output: "OutputKind", rows: Any, n_jobs: int | None, reading: Mapping[str, Any]) -> Any:
+    def _output(self, kind: OutputKind, rows: Any, n_jobs: int | None, reading: Mapping[str, Any]) -> Any:
         """Compute one kind of output for some rows, in the engine that holds them."""
-        if engine_holding(rows) == "memory":
-            values = self._encoder(reading).values(rows)
-            n_jobs = None if n_jobs is None else kinds.Jobs().check("n_jobs", n_jobs)
-            return _OUTPUTS_IN_MEMORY[output](self._tree, values, n_jobs)
-        if reading:
-            raise Error(
-                tr(
-                    "{name} has no use with a relation or a Spark frame, whose columns have their types.",
-                    name=Option(next(iter(reading))),
-                )
-            )
-        from penjing.engines.sql.sql_predictions import with_predictions
-
-        return with_predictions(self._tree, rows, output)
+        if engine_holding(rows) != "memory":
+            return _in_engine(self._tree, rows, reading, lambda sql: sql.columns([kind]))
+        values = self._encoder(reading).values(rows)
+        return output_of(self._tree, kind, values, None if n_jobs is None else kinds.Jobs().check("n_jobs", n_jobs))
 
     def predict(self, rows: Any, *, n_jobs: int | None = None, **reading: Unpack[ReadingKeywords]) -> NDArray[Any]:
         """Predict each row's class or number."""
@@ -175,6 +148,19 @@ class DecisionTree:
         """The id of each row's leaf. A row that goes down several branches gets the leaf with most of its weight."""
         return self._output("leaf", rows, n_jobs, reading)
 
+    def predict_label(
+        self, rows: Any, *, n_jobs: int | None = None, **reading: Unpack[ReadingKeywords]
+    ) -> NDArray[np.object_]:
+        """The label of the leaf that `apply` gives each row, or None where that has none."""
+        return self._output("label", rows, n_jobs, reading)
+
+    def select(self, node_id: int, table: Any, **reading: Unpack[ReadingKeywords]) -> NDArray[np.bool_]:
+        """A mask of the rows that reach a node, which are those whose leaf by `apply` is that node or lies below it."""
+        tree, node = self._tree, self._tree.position_of(node_id)
+        if engine_holding(table) != "memory":
+            return _in_engine(tree, table, reading, lambda sql: {"selected": sql.reaches(node)})
+        return np.isin(self.apply(table, **reading), tree.ids[list(tree.preorder(start=node))])
+
     def evaluate(
         self, table: Any, target: Any = None, *, sample_weight: Any = None, **reading: Unpack[EngineKeywords]
     ) -> Evaluation:
@@ -182,14 +168,46 @@ class DecisionTree:
 
         `target` is by default the column that the tree was fitted on. `engine` and `memory_limit` are as in `fit`.
         """
-        options = EngineOptions.checked(reading)
-        if engine_for(table, options) != "memory":
-            from penjing.engines.sql import entry_points
+        return evaluate(self._tree, table, target, sample_weight, EngineOptions.checked(reading))
 
-            return evaluation(*entry_points.score_tree(self._tree, table, target, sample_weight, options))
-        check_fits_in_memory(table, options)
-        encoder = Encoder(self._tree.schema, self._tree.used_columns, options)
-        return evaluation(*score_tree(self._tree, encoder.examples(table, target, sample_weight)))
+    # Evidence and decisions.
+
+    def segments(
+        self,
+        table: Any = None,
+        target: Any = None,
+        *,
+        event: Any = None,
+        costs: Mapping[Any, Mapping[Any, float]] | None = None,
+        sample_weight: Any = None,
+        **reading: Unpack[EngineKeywords],
+    ) -> Segments:
+        """One segment per leaf, riskiest first, with its rule, rows, rate, interval and lift, or its mean and range.
+
+        With a table, as for `evaluate`, its figures stand beside those of training. `event` is by default the tree's,
+        or else its rarest class. The result's `cutoffs` are priced by `costs`, which are by default the tree's.
+        """
+        given_costs = cost_matrix(self._tree.task, ClassOptions.checked({"costs": costs}))
+        tree, tally = counted_for_segments(self._tree, table, target, event, sample_weight, reading)
+        return Segments(tree, tally, tree.task.costs if given_costs is None else given_costs)
+
+    def drift(self, table: Any, *, sample_weight: Any = None, **reading: Unpack[EngineKeywords]) -> Drift:
+        """Compare new rows, which need no target, with the training rows: their leaves, and their missing values."""
+        return Drift(*counted(self._tree, table, None, sample_weight, reading, read_target=False))
+
+    def with_cutoff(self, rate: float | None, *, event: Any = None) -> "DecisionTree":
+        """A new tree that answers with the event wherever its probability reaches `rate`. None removes a cut-off.
+
+        Elsewhere it answers with the best of the other classes. `event` replaces the tree's own.
+        """
+        return DecisionTree(decisions.with_cutoff(self._tree, rate, event))
+
+    def with_labels(self, labels: Mapping[int, str | None]) -> "DecisionTree":
+        """A new tree in which these nodes, by id, also have a name or an action such as 'Refer'. None removes one.
+
+        A split's label covers the leaves below it that have none of their own. The answers do not change.
+        """
+        return DecisionTree(decisions.with_labels(self._tree, labels))
 
     # Explaining.
 
@@ -207,10 +225,10 @@ class DecisionTree:
         """One if/then rule per leaf, with its coverage and fit on the training rows, or on a table if one is given.
 
         `prediction` keeps only one class's rules, `merge` joins sibling leaves that agree, and `details` says where
-        missing and unseen values go.
+        missing and unseen values go. A table with no target gives only each rule's rows.
         """
-        examples = _optional_examples(self._encoder(reading), table, target, sample_weight)
-        return list_rules(self._tree, examples, prediction=prediction, merge=merge, details=details)
+        rows = optional_rows(self._encoder(reading), table, target, sample_weight)
+        return list_rules(self._tree, rows, prediction=prediction, merge=merge, details=details)
 
     def explain(self, row: Any, **reading: Unpack[ReadingKeywords]) -> Explanation:
         """One row's decision path, each step's contribution, and the smallest change that alters the prediction."""
@@ -227,7 +245,7 @@ class DecisionTree:
     ) -> Rivals:
         """A node's split and the five next best. With a table, every column's best split of its rows at that node."""
         node = self._tree.position_of(node_id)
-        examples = _optional_examples(self._full_encoder(reading), table, target, sample_weight)
+        examples = optional_examples(self._full_encoder(reading), table, target, sample_weight)
         candidates = None if examples is None else candidates_at(Session.open(self._tree, examples), node)
         return Rivals(self._tree, node, candidates)
 
@@ -246,7 +264,7 @@ class DecisionTree:
 
         That is how much worse the tree scores with the column shuffled, by `scoring` or else by the tree's own.
         """
-        examples = _optional_examples(self._encoder(reading), table, target, sample_weight)
+        examples = optional_examples(self._encoder(reading), table, target, sample_weight)
         return importances_of(self._tree, examples, n_repeats, random_state, _checked_scoring(scoring))
 
     # Pruning and editing.
@@ -294,8 +312,9 @@ class DecisionTree:
         With neither, it is the column's best split.
         """
         node = self._tree.position_of(node_id)
-        session = self._session(table, target, sample_weight, reading)
-        return DecisionTree(split_node(session, node, column, threshold, groups).tree)
+        examples = self._full_encoder(reading).examples(table, target, sample_weight)
+        edited = split_node(Session.open(self._tree, examples), node, column, threshold, groups)
+        return DecisionTree(described(edited.tree, examples))
 
     def regrow(
         self,
@@ -312,128 +331,8 @@ class DecisionTree:
         """
         node = self._tree.position_of(node_id)
         reading = {name: value for name, value in options.items() if name in definitions(ReadingOptions)}
-        session = self._session(table, target, sample_weight, reading)
-        return DecisionTree(regrow(session, node, options).tree)
-
-    # Text and pictures. Modules that are slow to import are imported on first use.
-
-    def to_text(self, max_depth: int | None = None, details: bool = False) -> str:
-        """The tree as `print` shows it. `details` adds ids, every level, and where missing and unseen values go."""
-        if max_depth is not None:
-            max_depth = kinds.Whole().check("max_depth", max_depth)
-        return tree_as_text(self._tree, max_depth=max_depth, details=details)
-
-    def _scene(self, max_depth: int | None, direction: Direction, row: Any, *, merge: bool, details: bool) -> Any:
-        from penjing.views.picture import scene
-
-        values = None if row is None else self._default_encoder.values(as_table(row))
-        return scene.build_scene(
-            self._tree, max_depth=max_depth, direction=direction, row=values, merge=merge, details=details
-        )
-
-    def to_svg(
-        self,
-        max_depth: int | None = None,
-        *,
-        direction: Direction = "auto",
-        row: Any = None,
-        merge: bool = False,
-        details: bool = False,
-    ) -> str:
-        """Draw the tree down to `max_depth`, or by default as much of it as fits a slide. It marks what it hides.
-
-        `direction` is 'down', 'right', or 'auto' for whichever fits better. `row` highlights one row's path. `merge`
-        joins sibling leaves that agree. `details` adds ids, every level, and surrogates.
-        """
-        from penjing.views.picture import svg
-
-        return svg.svg_of(self._scene(max_depth, direction, row, merge=merge, details=details))
-
-    def to_png(
-        self,
-        max_depth: int | None = None,
-        *,
-        direction: Direction = "auto",
-        row: Any = None,
-        merge: bool = False,
-        details: bool = False,
-    ) -> bytes:
-        """The picture of `to_svg` as a PNG image, at twice the size."""
-        from penjing.views.picture import png
-
-        return png.png_of(self.to_svg(max_depth, direction=direction, row=row, merge=merge, details=details))
-
-    def to_dot(
-        self,
-        max_depth: int | None = None,
-        *,
-        direction: Direction = "down",
-        row: Any = None,
-        merge: bool = False,
-        details: bool = False,
-    ) -> str:
-        """The picture of `to_svg` as Graphviz source. Without `max_depth` it holds the whole tree."""
-        from penjing.views.picture import dot
-
-        depth = self.depth if max_depth is None else max_depth
-        return dot.dot_of(self._scene(depth, direction, row, merge=merge, details=details))
-
-    def to_html(
-        self, table: Any = None, target: Any = None, *, sample_weight: Any = None, **reading: Unpack[ReadingKeywords]
-    ) -> str:
-        """The report, a single page that works offline. With a table, as for `evaluate`, it also scores each leaf."""
-        from penjing.views.report import html
-
-        return html.report_of(self._tree, _optional_examples(self._encoder(reading), table, target, sample_weight))
-
-    def _repr_svg_(self) -> str:
-        return self.to_svg()
-
-    # Exporting and saving.
-
-    def export(self, path: str | os.PathLike[str], **options: Unpack[ExportKeywords]) -> None:
-        """Write the format that the suffix names, such as .svg or .html. The options are those of its `to_` method."""
-        formats.export(self, path, options)
-
-    def to_sql(
-        self,
-        table: str | Sequence[str] = "data",
-        dialect: str = "duckdb",
-        *,
-        leaf: bool = False,
-        proba: bool = False,
-        bare: bool = False,
-    ) -> str:
-        """A SELECT of the table's columns and `prediction`; with `leaf` and `proba`, the leaf's id and probabilities.
-
-        `bare` gives only the prediction's expression. `dialect` is 'duckdb', 'sqlite', 'postgres', 'spark', or another
-        of SQLGlot's.
-        """
-        from penjing.export import sql_query
-
-        return sql_query.to_query(self._tree, table, dialect, leaf=leaf, proba=proba, bare=bare)
-
-    def to_python(self) -> str:
-        """The source of a module with no dependencies, whose `predict`, `predict_proba` and `apply` take a dict."""
-        from penjing.export import python
-
-        return python.to_python(self._tree)
-
-    def to_onnx(self) -> bytes:
-        """An ONNX model with one input per column, for `onnxruntime.InferenceSession`. It needs the `onnx` extra."""
-        from penjing.export import onnx_model
-
-        return onnx_model.to_onnx(self._tree)
-
-    def to_pmml(self) -> str:
-        """A PMML 4.4 TreeModel, with the outputs `prediction`, `leaf` and each class's probability."""
-        from penjing.export import pmml
-
-        return pmml.to_pmml(self._tree)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the tree as JSON, for `penjing.load`."""
-        saving.save(self._tree, path)
+        examples = self._full_encoder(reading).examples(table, target, sample_weight)
+        return DecisionTree(described(regrow(Session.open(self._tree, examples), node, options).tree, examples))
 
     def __str__(self) -> str:
         return self.to_text()
@@ -448,22 +347,24 @@ class DecisionTree:
         return _unpickle, ("".join(saving.lines(self._tree)),)
 
 
-def _checked_scoring(scoring: Any) -> str | None:
-    return None if scoring is None else kinds.Choice.of(Scoring).check("scoring", scoring)
-
-
-def _optional_examples(encoder: Encoder, table: Any, target: Any, sample_weight: Any) -> Examples | None:
-    """Encode the table of a method that can do without one."""
-    if table is not None:
-        return encoder.examples(table, target, sample_weight)
-    if target is not None or sample_weight is not None:
+def _in_engine(
+    tree: Tree, table: Any, reading: Mapping[str, Any], columns_of: Callable[["SqlExpressions"], dict[str, str]]
+) -> Any:
+    """Add columns to a relation or a Spark frame."""
+    if reading:
         raise Error(
             tr(
-                "{option.target} and {option.sample_weight} describe a table, and none is given. "
-                "Give one, or leave them out."
+                "{name} has no use with a relation or a Spark frame, whose columns have their types.",
+                name=Option(next(iter(reading))),
             )
         )
-    return None
+    from penjing.engines.sql.sql_predictions import with_columns
+
+    return with_columns(tree, table, columns_of)
+
+
+def _checked_scoring(scoring: Any) -> str | None:
+    return None if scoring is None else kinds.Choice.of(Scoring).check("scoring", scoring)
 
 
 def load(path: str | os.PathLike[str]) -> DecisionTree:

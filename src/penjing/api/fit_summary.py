@@ -10,7 +10,7 @@ from penjing.column import Column, ColumnKind
 from penjing.messages import tr, trn
 from penjing.options.choices import DateOrder
 from penjing.score.metrics import baseline_answers
-from penjing.views.format import percent, score_text, shown
+from penjing.views.format import percent, rows_text, score_text, shown
 from penjing.views.metric_text import metric_name
 from penjing.views.scores import too_few_rows_text
 from penjing.views.task_text import task_text
@@ -32,6 +32,7 @@ def summary_dict(fit: ScoredFit) -> dict[str, Any]:
         "training_auc": fit.training_scores.get("auc"),
         "training_log_loss": fit.training_scores.get("log_loss"),
         "unseen": None if fit.held_out is None else asdict(fit.held_out),
+        "test": None if fit.tested is None else fit.tested.to_dict(),
     }
 
 
@@ -48,6 +49,8 @@ def _source_line(fit: ScoredFit) -> str:
     if "," in spellings:
         remarks.append(tr("decimal comma"))
     remarks += [tr("dates as {order}", order=order) for order in get_args(DateOrder) if order in spellings]
+    if fit.n_counted != fit.n_rows:
+        remarks.append(tr("by their weights they count as {count:,}", count=fit.n_counted))
     return trn(
         "Read {count:,} row from {source} ({remarks})",
         "Read {count:,} rows from {source} ({remarks})",
@@ -92,7 +95,11 @@ def _column_lines(fit: ScoredFit) -> Iterator[str]:
         )
     if task.event is not None:
         rate = baseline_answers(fit.tree._tree, 1).outputs[0, task.event]
-        yield tr("event: {label} ({rate} of the rows)", label=shown(fit.tree.event), rate=percent(rate))
+        parts = {"label": shown(fit.tree.event), "rate": percent(rate)}
+        if fit.tree._tree.info.row_weight is None:
+            yield tr("event: {label} ({rate} of the rows)", **parts)
+        else:
+            yield tr("event: {label} ({rate} of the weight)", **parts)
 
 
 def _scores_text(scores: Mapping[str, float | None], spread: float | None = None) -> str:
@@ -115,6 +122,14 @@ def _score_lines(fit: ScoredFit) -> Iterator[str]:
         guessing=guessing,
         baselines=_baselines_text(fit.training_baselines),
     )
+    if (tested := fit.tested) is not None:
+        yield tr(
+            "Test {scores} (on the test table's {rows}; {guessing}: {baselines})",
+            scores=_scores_text({metric: getattr(tested, metric) for metric in fit.training_scores}),
+            rows=rows_text(tested.rows, tested._row_weight),
+            guessing=guessing,
+            baselines=_baselines_text({metric: getattr(tested.baseline, metric) for metric in fit.training_scores}),
+        )
     if (trial := fit.held_out) is None:
         return
     if trial.too_few_rows:

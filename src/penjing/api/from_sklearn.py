@@ -35,7 +35,10 @@ def from_sklearn(fitted_tree: Any, features: Sequence[str] | None = None, target
     is_split = arrays.children_left[ids] >= 0
     task, sums = _NODE_STATISTICS[schema.task.name](arrays, schema.target, fitted_tree.criterion)
     split_of = np.where(is_split, is_split.cumsum() - 1, -1)
-    info = FitInfo({"algorithm": "scikit-learn", "criterion": task.criterion})
+    # scikit-learn does not keep its sample weights or class weights, so they cannot be told from counts, or undone.
+    is_weighted = (arrays.weighted_n_node_samples != arrays.n_node_samples).any()
+    row_weight = float(arrays.weighted_n_node_samples[0] / arrays.n_node_samples[0]) if is_weighted else None
+    info = FitInfo({"algorithm": "scikit-learn", "criterion": task.criterion}, row_weight=row_weight)
     tree = Tree(schema, task, _splits(arrays, ids[is_split]), split_of, sums[ids], ids, info)
     return DecisionTree(with_default_event(_with_gains(tree)))
 

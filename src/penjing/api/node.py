@@ -11,7 +11,7 @@ from penjing.kernels.records import AT_MOST, BELOW
 from penjing.messages import tr
 from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import branch_text
+from penjing.views.condition_text import PLAIN, branch_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +57,12 @@ class Node:
             return None
         parent = self._tree.parents[self._position]
         branch = self._position - self._tree.first_child[parent]
-        return branch_text(routing_at(self._tree, parent), branch)
+        return branch_text(routing_at(self._tree, parent), branch, wording=PLAIN)
+
+    @property
+    def label(self) -> str | None:
+        """The text that `with_labels` gave to this node or to its nearest labelled ancestor, or None."""
+        return self._tree.node_labels[self._position]
 
     # Its split.
 
@@ -94,7 +99,7 @@ class Node:
 
     @property
     def weight(self) -> float:
-        """The total weight of the node's training rows."""
+        """The total weight of the node's training rows, with any class weights."""
         return float(self._tree.weights[self._position])
 
     @property

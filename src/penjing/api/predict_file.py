@@ -1,5 +1,6 @@
 """The work of the `predict` command: add a tree's predictions to a table of any size, and write the result."""
 
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from penjing.api.decision_tree import DecisionTree
-from penjing.api.prediction_text import csv_cell, write_csv, write_json
+from penjing.api.prediction_text import HARMLESS_TEXT, write_csv, write_json
 from penjing.atomic_write import atomic
 from penjing.engines.dispatch import connected, engine_for
 from penjing.errors import Error
@@ -18,7 +19,9 @@ from penjing.options import EngineOptions
 from penjing.readers.files import TableFile
 from penjing.tables.encoder import Encoder
 from penjing.tables.streaming import Stream
+from penjing.tree.outputs import asked_outputs
 from penjing.tree.tree import Tree
+from penjing.views.spreadsheet import FORMULA_STARTS, csv_cell
 
 _NON_TEXT_SUFFIXES = (".xlsx", ".xls", ".ods", ".parquet", ".arff", ".gz")
 
@@ -29,6 +32,7 @@ class PredictionOutput:
 
     destination: str | IO[str]
     _: KW_ONLY
+    leaf: bool
     proba: bool
     as_json: bool
 
@@ -90,19 +94,20 @@ def _stream(
         file.source = source or file.source
         return Stream(file, encoder)
 
+    outputs = asked_outputs(tree, leaf=output.leaf, proba=output.proba)
     with output.open_text() as file:
         if output.as_json:
-            return write_json(file, tree, map(stream_of, paths), proba=output.proba)
-        return write_csv(file, tree, map(stream_of, paths), output.path, proba=output.proba)
+            return write_json(file, tree, outputs, map(stream_of, paths))
+        return write_csv(file, tree, outputs, map(stream_of, paths), output.path)
 
 
 def _write_in_duckdb(tree: Tree, relation: Any, encoder: Encoder, output: PredictionOutput, scratch: Path) -> None:
     """Have DuckDB predict a typed table and write it to a scratch file, and copy that to the output."""
-    from penjing.engines.sql.sql_predictions import OutputKind, with_predictions
+    from penjing.engines.sql.sql_predictions import with_columns
 
     schema = replace(tree.schema, missing_values=encoder.missing_values.texts, ignore_case=encoder.ignore_case)
-    added: list[OutputKind] = ["prediction", "probabilities"] if output.proba else ["prediction"]
-    predicted = with_predictions(replace(tree, schema=schema), relation, *added)
+    outputs = asked_outputs(tree, leaf=output.leaf, proba=output.proba)
+    predicted = with_columns(replace(tree, schema=schema), relation, lambda sql: sql.columns(outputs))
     suffix = Path(output.path or "").suffix.lower()
     if output.path is not None and suffix == ".parquet":
         predicted.write_parquet(str(scratch))
@@ -110,20 +115,25 @@ def _write_in_duckdb(tree: Tree, relation: Any, encoder: Encoder, output: Predic
             shutil.copyfileobj(written, binary_file)
         return
     with output.open_text() as file:
-        escaped = _with_formulas_escaped(predicted, len(relation.columns), tree)
+        escaped = _with_formulas_escaped(predicted, len(relation.columns))
         escaped.write_csv(str(scratch), sep="\t" if suffix == ".tsv" else ",")
         with scratch.open(encoding="utf-8", newline="") as text:
             shutil.copyfileobj(text, file)
 
 
-def _with_formulas_escaped(relation: Any, position: int, tree: Tree) -> Any:
-    """The relation with the predicted classes, in the column at this position, written as `csv_cell` writes them."""
-    from duckdb import CaseExpression, ConstantExpression, SQLExpression
+def _with_formulas_escaped(relation: Any, n_own: int) -> Any:
+    """The relation with its text and its names as `write_csv` writes them. The first `n_own` columns are its own."""
+    from duckdb import SQLExpression
 
-    columns = [SQLExpression(f"#{j}") for j in range(1, len(relation.columns) + 1)]
-    prediction = columns[position]
-    for label in tree.task.classes:
-        if isinstance(label, str) and (escaped := csv_cell(label)) != label:
-            case = CaseExpression(prediction == ConstantExpression(label), ConstantExpression(escaped))
-            columns[position] = case.otherwise(columns[position])
-    return relation.select(*(column.alias(name) for column, name in zip(columns, relation.columns, strict=True)))
+    starts_formula = rf"^([\s\pZ]*[{re.escape(''.join(FORMULA_STARTS))}]|[\t\r])"
+    columns = []
+    for position, (name, kind) in enumerate(zip(relation.columns, relation.types, strict=True)):
+        sql = f"#{position + 1}"
+        if kind.id in ("varchar", "enum"):
+            text = f"CAST({sql} AS VARCHAR)"
+            is_formula = f"regexp_matches({text}, '{starts_formula}')"
+            if position < n_own:
+                is_formula += f" AND NOT regexp_full_match({text}, '{HARMLESS_TEXT}')"
+            sql = f"CASE WHEN {is_formula} THEN '''' || {text} ELSE {text} END"
+        columns.append(SQLExpression(sql).alias(csv_cell(name)))
+    return relation.select(*columns)

@@ -134,6 +134,6 @@ class Teacher:
         return Examples(
             real.schema,
             np.concatenate([real.values, values[rows]]),
-            np.concatenate([real.targets, targets.astype(real.targets.dtype)]),
             np.concatenate([REAL_SHARE * real.weights, weights]),
+            targets=np.concatenate([real.targets, targets.astype(real.targets.dtype)]),
         )

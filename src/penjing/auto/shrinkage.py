@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from penjing.arrays import Floats, Indices, Mask
+from penjing.score.intervals import wilson_interval
 from penjing.tables.examples import Examples
 from penjing.tasks import Task
 from penjing.tree import routing
@@ -40,9 +41,7 @@ def _forest_shares(n_rows: Floats) -> Floats:
 
 def _plausible_shares(own: Floats, forest: Floats, n_rows: Floats) -> Floats:
     """The greatest share of the forest's probabilities that keeps each of a node's rates inside its Wilson interval."""
-    spread = (MAX_STANDARD_ERRORS**2 / np.maximum(n_rows, 1))[:, None]
-    centre, half_width = own + spread / 2, np.sqrt(spread * own * (1 - own) + spread**2 / 4)
-    nearest = forest.clip((centre - half_width) / (1 + spread), (centre + half_width) / (1 + spread))
+    nearest = forest.clip(*wilson_interval(own, np.maximum(n_rows, 1)[:, None], MAX_STANDARD_ERRORS))
     is_outside = np.abs(nearest - own) < np.abs(forest - own)
     return np.divide(np.abs(nearest - own), np.abs(forest - own), out=np.ones_like(own), where=is_outside).min(axis=1)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import penjing
-from penjing.cli import datasets, edit, evaluate, explain, export, fit, predict, show
+from penjing.cli import datasets, edit, evaluate, evidence, explain, export, fit, predict, show
 from penjing.cli.console import print_error, print_warning
 from penjing.cli.flags import as_flag
 from penjing.messages import Message, spelling, tr
@@ -21,6 +21,9 @@ for _command in (
     evaluate.evaluate,
     evaluate.cross_validate,
     evaluate.compare,
+    evidence.segments,
+    evidence.drift,
+    evidence.stability,
     explain.rules,
     explain.explain,
     explain.rivals,

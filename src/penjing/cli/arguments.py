@@ -5,6 +5,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Annotated, Any
 
 import typer
@@ -24,6 +25,9 @@ Target = Annotated[str | None, typer.Option("--target", "-t", metavar="COLUMN", 
 AsJson = Annotated[bool, typer.Option("--json", help="Write the result as JSON.")]
 WeightColumn = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="A column that says how many times each row counts.")
+]
+EventFlag = Annotated[
+    str | None, typer.Option(metavar="CLASS", help="The class whose rate matters. By default, the tree's own.")
 ]
 ScoringFlag = Annotated[
     Any,
@@ -74,6 +78,16 @@ def row_from_settings(settings: list[str], tree: DecisionTree) -> dict[str, str 
             )
         row[name] = setting[len(name) + 1 :] or None
     return row
+
+
+def cutoff_from(text: str | None) -> Any:
+    """The rate that --cutoff gives, as in 0.1 or 10%, or None for 'none'. Other text is left for the API to refuse."""
+    if text is None or text.lower() == "none":
+        return None
+    try:
+        return float(Decimal(text[:-1]) / 100 if text.endswith("%") else text)
+    except (ValueError, ArithmeticError):
+        return text
 
 
 def _parameter(name: str, option: Definition) -> inspect.Parameter:

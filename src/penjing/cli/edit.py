@@ -6,10 +6,20 @@ import typer
 
 import penjing
 from penjing.api.commands import tree_facts
-from penjing.cli.arguments import AsJson, Model, ScoringFlag, Target, WeightColumn, optional_table, takes
+from penjing.cli.arguments import (
+    AsJson,
+    EventFlag,
+    Model,
+    ScoringFlag,
+    Target,
+    WeightColumn,
+    cutoff_from,
+    optional_table,
+    takes,
+)
 from penjing.cli.console import print_json, print_saved, progress_bar
 from penjing.cli.outputs import check_output
-from penjing.errors import Error
+from penjing.errors import Error, quoted
 from penjing.messages import Option, tr
 from penjing.options import ReadingOptions, RegrowOptions, definitions, kinds
 
@@ -43,11 +53,18 @@ def _node_flag(help: str) -> Any:
     return typer.Option(metavar="NODE", help=help)
 
 
+def _node_and_label(given: str) -> tuple[int, str]:
+    node, equals, text = given.partition("=")
+    if not equals or not node.strip().isdecimal():
+        raise Error(tr("{option.label} takes NODE=TEXT, such as 3=Refer, not {value}.", value=quoted(given)))
+    return int(node), text
+
+
 @takes(RegrowOptions)
 def edit(
     model: Model,
     data: Annotated[
-        str | None, typer.Argument(metavar="[DATA]", help="The table to count and grow on. --collapse needs none.")
+        str | None, typer.Argument(metavar="[DATA]", help="The table that --split and --regrow count and grow on.")
     ] = None,
     collapse: Annotated[list[int] | None, _node_flag("Make this node a leaf. `show --details` has the ids.")] = None,
     split: Annotated[list[int] | None, _node_flag("Split this node on --column.")] = None,
@@ -57,22 +74,39 @@ def edit(
         list[str] | None, typer.Option(metavar="A,B,...", help="The levels of one branch. The rest share the last.")
     ] = None,
     regrow: Annotated[list[int] | None, _node_flag("Grow the tree again below this node.")] = None,
+    cutoff: Annotated[
+        str | None,
+        typer.Option(metavar="RATE", help="Answer with the event from this probability up. 'none' removes a cut-off."),
+    ] = None,
+    event: EventFlag = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NODE=TEXT", help="Give a node a name or an action. With no text, remove its label."),
+    ] = None,
     target: Target = None,
     sample_weight: WeightColumn = None,
     output: NewModel = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Edit a saved tree: first --collapse, then --split, then --regrow."""
+    """Edit a saved tree: --collapse, --split, --regrow, --cutoff and --label, in that order."""
     reading = {name: value for name, value in options.items() if name in definitions(ReadingOptions)}
-    if not (collapse or regrow or split):
-        raise Error(tr("Say what to change: --collapse NODE, --split NODE --column COLUMN, or --regrow NODE."))
+    if not (collapse or regrow or split or label or cutoff is not None):
+        raise Error(
+            tr(
+                "Say what to change: --collapse NODE, --split NODE --column COLUMN, --regrow NODE, --cutoff RATE, "
+                "or --label NODE=TEXT."
+            )
+        )
+    if event is not None and cutoff is None:
+        raise Error(tr("{name} has no use without {option.cutoff}. Leave it out.", name=Option("event")))
+    labels = dict(map(_node_and_label, label or ()))
     if split and len(split) > 1:
         raise Error(tr("--split takes one node at a time. Save the tree with -o, and edit that for the next."))
     if bool(split) == (column is None) or (not split and (threshold is not None or group)):
         raise Error(tr("--split NODE and --column COLUMN go together, and --threshold and --group need both."))
     if (data is None) == bool(regrow or split):
-        raise Error(tr("--split and --regrow need DATA, the table to count and grow on. --collapse alone takes none."))
+        raise Error(tr("--split and --regrow need DATA, the table to count and grow on. Other edits take none."))
     growing = [name for name in options if name not in reading]
     if growing and not regrow:
         raise Error(tr("{name} has no use without {option.regrow}. Leave it out.", name=Option(growing[0])))
@@ -81,7 +115,7 @@ def edit(
     if about_data and data is None:
         raise Error(
             tr(
-                "{name} describes DATA, and {option.collapse} alone takes none. Leave it out.",
+                "{name} describes DATA, which only {option.split} and {option.regrow} take. Leave it out.",
                 name=Option(about_data[0]),
             )
         )
@@ -97,4 +131,6 @@ def edit(
             tree = tree.split(split[0], table, column, threshold, groups, **columns, **reading)
         for node in regrow or ():
             tree = tree.regrow(node, table, **columns, **options)
-    _save_and_print(tree, output, as_json=as_json, details=True)
+    if cutoff is not None:
+        tree = tree.with_cutoff(cutoff_from(cutoff), event=event)
+    _save_and_print(tree.with_labels(labels), output, as_json=as_json, details=True)

@@ -9,11 +9,12 @@ from penjing.cli.arguments import AsJson, Model, Target, row_from_settings, tabl
 from penjing.cli.console import print_json, print_saved
 from penjing.cli.outputs import check_output
 from penjing.export.formats import FORMATS, format_of
-from penjing.options import ReadingOptions, kinds
+from penjing.options import ReadingOptions, StyleOptions, kinds
 from penjing.options.choices import Direction
 
 
 @takes(ReadingOptions)
+@takes(StyleOptions)
 def export(
     model: Model,
     output: Annotated[
@@ -56,7 +57,7 @@ def export(
     proba: Annotated[bool | None, typer.Option("--proba", help="SQL: add each class's probability.")] = None,
     bare: Annotated[bool | None, typer.Option("--bare", help="SQL: write only the prediction's expression.")] = None,
     as_json: AsJson = False,
-    **reading: Any,
+    **reading_and_style: Any,
 ) -> None:
     """Write a saved tree in the format that the output's suffix names."""
     suffix = format_of(output)
@@ -78,7 +79,7 @@ def export(
         "proba": proba,
         "bare": bare,
     }
-    given = {name: value for name, value in options.items() if value is not None} | reading
+    given = {name: value for name, value in options.items() if value is not None} | reading_and_style
     tree.export(output, **given)
     if as_json:
         print_json({"output": output})

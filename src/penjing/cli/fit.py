@@ -6,7 +6,7 @@ import typer
 
 from penjing.api.fit_summary import summary_dict, summary_text
 from penjing.api.scored_fit import fit_and_score
-from penjing.cli.arguments import AsJson, Data, Target, table_named, takes
+from penjing.cli.arguments import AsJson, Data, Target, optional_table, table_named, takes
 from penjing.cli.console import print_json, print_saved, progress_bar
 from penjing.cli.outputs import check_output
 from penjing.options import Options
@@ -20,14 +20,17 @@ def fit(
     score: Annotated[
         bool, typer.Option(help="Also fit on folds, for a score on rows that the tree did not see.")
     ] = True,
+    test: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A table to score the tree on. It plays no part in the fit.")
+    ] = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
     """Grow a tree, print it with its scores, and save it."""
-    table = table_named(data)
-    check_output(output, table, options.get("validation"))
+    table, test_table = table_named(data), optional_table(test)
+    check_output(output, table, test_table, options.get("validation"))
     with progress_bar():
-        result = fit_and_score(table, target, options, save_to=output, held_out=score)
+        result = fit_and_score(table, target, options, save_to=output, held_out=score, test=test_table)
     if as_json:
         print_json(summary_dict(result) | {"model": output})
     else:

@@ -24,10 +24,11 @@ def predict(
         str | None, typer.Option("--output", "-o", metavar="CSV", help="By default, standard output.")
     ] = None,
     proba: Annotated[bool, typer.Option("--proba", help="Also add each class's probability.")] = False,
+    leaf: Annotated[bool, typer.Option("--leaf", help="Also add the id of each row's leaf.")] = False,
     as_json: AsJson = False,
     **reading: Any,
 ) -> None:
-    """Write a table's rows again, with a `prediction` column."""
+    """Write a table's rows again, with a `prediction` column, and a `label` if the tree has labels."""
     table, path = table_named(data), None if output == "-" else output
     check_output(path, model, table)
     tree = penjing.load(model)
@@ -35,7 +36,9 @@ def predict(
         # Standard output is written only after the progress bar has gone.
         destination = path or stack.enter_context(buffered_stdout())
         with progress_bar():
-            n_rows = predict_file(tree, table, reading, PredictionOutput(destination, proba=proba, as_json=as_json))
+            n_rows = predict_file(
+                tree, table, reading, PredictionOutput(destination, leaf=leaf, proba=proba, as_json=as_json)
+            )
     if path is not None:
         wrote = trn("Wrote {count:,} row to {path}", "Wrote {count:,} rows to {path}", n_rows, path=shown(path))
         print(wrote, file=sys.stderr)

@@ -1,5 +1,6 @@
 """Make the split that a person asks for at one node."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from penjing.column import Column
 from penjing.edit.session import Session
 from penjing.engines.memory.memory_source import MemoryBatch
 from penjing.engines.memory.node_stats import score_split
-from penjing.errors import Error, quoted, suggestion
+from penjing.errors import Error, quoted, suggestion, warn
 from penjing.kernels.records import AT_MOST, BELOW, BLANK_SPLIT, GROUPS, UP_TO_LEVEL
 from penjing.messages import tr
 from penjing.options import ReadingOptions
@@ -83,6 +84,17 @@ def _threshold_split(schema: Schema, position: int, threshold: Any, recipe: Reci
                 name=quoted(column.name),
                 kind=column.kind,
                 value=quoted(threshold),
+            )
+        )
+    if column.spelling == "," and re.fullmatch(r"-?\d{2,3},\d{3}", str(threshold)):
+        # Trees print tens of thousands in just this form.
+        warn(
+            tr(
+                "Column {name} has a decimal comma, so the threshold {given} was read as {value}. "
+                "If it is in thousands, leave out the comma.",
+                name=quoted(column.name),
+                given=quoted(threshold),
+                value=float(value),
             )
         )
     return _one_split(position, BELOW if recipe.search.strict else AT_MOST, threshold=value)

@@ -113,10 +113,11 @@ def regrow(session: Session, node: int, given: Mapping[str, Any]) -> Session:
             spare, risks = max(0, options.max_leaf_nodes - int(session.tree.is_leaf.sum())), _risks(bare.tree, options)
             max_leaves = 1 + round(spare * risks[leaf] / (risks[leaves[turn:]].sum() or 1))
         local = _rescaled(options, bare.tree, leaf, max_leaves)
-        subtree = train(MemoryData(rows), local, None if held is None else MemoryData(held))
+        subtree = train(MemoryData(rows), local, None if held is None else MemoryData(held), describe=False)
         if "algorithm" in given and leaf == 0:
             # Nothing is left of the old tree, so the new one's settings replace its own.
             subtree = subtree.with_task(replace(subtree.task, event=tree.task.event))
+            subtree = replace(subtree, cutoff=tree.cutoff, labels=bare.tree.labels)
             return session.with_tree(subtree.with_info(class_factors=tree.info.class_factors)).counted()
         position, first_id = session.tree.position_of(int(bare.tree.ids[leaf])), int(session.tree.ids.max()) + 1
         # Gains are kept in the tree's own criterion.

@@ -9,12 +9,13 @@ from typing import Any
 from penjing.atomic_write import atomic
 from penjing.errors import Error, listed, quoted
 from penjing.messages import Option, as_argument, joined, tr
-from penjing.options import ReadingOptions, definitions
+from penjing.options import ReadingOptions, StyleOptions, definitions
 
 # For each suffix, the `DecisionTree` method that returns the file's text or bytes. Its parameters are the options.
 FORMATS = {
     ".svg": "to_svg",
     ".png": "to_png",
+    ".pdf": "to_pdf",
     ".dot": "to_dot",
     ".html": "to_html",
     ".sql": "to_sql",
@@ -33,9 +34,9 @@ class _QuotedOption(Option):
 
 
 def _option_names(method: Callable[..., Any]) -> list[str]:
-    """The names of a method's parameters, with `**reading` expanded to the reading options."""
-    parameters = inspect.signature(method).parameters
-    return [option for name in parameters for option in (definitions(ReadingOptions) if name == "reading" else [name])]
+    """The names of a method's parameters, with `**reading` and `**style` expanded to their options."""
+    expanded = {"reading": list(definitions(ReadingOptions)), "style": list(definitions(StyleOptions))}
+    return [option for name in inspect.signature(method).parameters for option in expanded.get(name, [name])]
 
 
 def format_of(path: str | os.PathLike[str]) -> str:

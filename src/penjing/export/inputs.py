@@ -138,11 +138,11 @@ def used_inputs(tree: Tree) -> dict[str, InputColumn]:
 
 
 def check_characters(tree: Tree, forbidden: re.Pattern[str], format_name: str) -> None:
-    """Refuse a name, level, class or missing value that has a character which the format cannot hold."""
+    """Refuse a name, level, class, label or missing value that has a character which the format cannot hold."""
     schema = tree.schema
     columns = [schema.target, *(schema.columns[position] for position in tree.used_columns)]
     levels = (text_of(level) for column in columns for level in column.levels)
-    for text in chain(schema.inputs, [schema.target.name], schema.missing_values, levels):
+    for text in chain(schema.inputs, [schema.target.name], schema.missing_values, levels, tree.labels.values()):
         if found := forbidden.search(text):
             raise Error(
                 tr(

@@ -23,6 +23,7 @@ from penjing.export.onnx_graph import (
     element_type_of,
     fresh_names,
     serialised,
+    string_array,
 )
 from penjing.export.onnx_inputs import encode_input
 from penjing.export.onnx_routing import VisitTensors, route_rows
@@ -32,7 +33,7 @@ from penjing.messages import tr
 from penjing.tree.tree import Tree
 
 ROWS = "rows"  # The symbol for the number of rows in a tensor's shape.
-_OUTPUT_NAMES = ("prediction", "leaf", "probabilities")
+_OUTPUT_NAMES = ("prediction", "leaf", "probabilities", "label")
 _FORBIDDEN_CHARACTERS = re.compile("[\ud800-\udfff]")
 
 
@@ -84,6 +85,11 @@ class FractionalRows:
         thresholds = op("Sub", _scaled(op, op("ReduceMax", scores, [1]), rule.factor), rule.slack)
         candidates = op("Where", op("GreaterOrEqual", scores, thresholds), np.arange(n_classes), n_classes)
         winners = op("ReduceMin", candidates, [1], keepdims=0)
+        if rule.flagging:
+            probabilities = op("Gather", self.outputs, rule.flagging.event, axis=1)
+            winners = op(
+                "Where", op("GreaterOrEqual", probabilities, rule.flagging.lowest), rule.flagging.event, winners
+            )
         is_whole = op("Equal", self._largest_weights, 1.0)
         return op("Where", is_whole, op("Gather", tree.predictions, self.leaves), winners)
 
@@ -107,7 +113,7 @@ class OnnxModel:
             leaves = visits.positions
             self._predictions = op("Gather", tree.predictions, leaves)
             self._outputs = op("Gather", tree.outputs, leaves)
-        self._leaf_ids = TensorSpec(op("Gather", tree.ids, leaves), INT64, [ROWS])
+        self._leaves, self._leaf_ids = leaves, TensorSpec(op("Gather", tree.ids, leaves), INT64, [ROWS])
 
     def number_outputs(self) -> dict[str, TensorSpec]:
         """The outputs of a model that predicts a number."""
@@ -120,6 +126,13 @@ class OnnxModel:
             "leaf": self._leaf_ids,
             "probabilities": TensorSpec(self._outputs, DOUBLE, [ROWS, len(classes)]),
         }
+
+    def _label_outputs(self) -> dict[str, TensorSpec]:
+        """The output of a tree that has labels. As in the inputs, the empty string stands for no text."""
+        if not self._tree.labels:
+            return {}
+        labels = string_array(label or "" for label in self._tree.node_labels)
+        return {"label": TensorSpec(self._op("Gather", labels, self._leaves), STRING, [ROWS])}
 
     def _metadata(self) -> dict[str, str]:
         tree, schema = self._tree, self._tree.schema
@@ -141,7 +154,7 @@ class OnnxModel:
             for column in self._tree.schema.columns
         ]
         outputs = []
-        for wanted, tensor in self._task_export.onnx_outputs(self).items():
+        for wanted, tensor in (self._task_export.onnx_outputs(self) | self._label_outputs()).items():
             name = self._output_names[wanted]
             self._op.add("Identity", [tensor.name], [name])
             outputs.append(tensor._replace(name=name))

@@ -22,8 +22,9 @@ from penjing.export.pmml_xml import (
     element_lines,
     field_ref,
     start_tag,
+    text_element,
 )
-from penjing.export.task_export import ClassRule, task_export_for
+from penjing.export.task_export import ClassRule, cutoff_facts, task_export_for
 from penjing.kernels.records import TOLERANCE
 from penjing.tree.tree import Tree
 
@@ -64,7 +65,7 @@ class PmmlDocument:
     def __init__(self, tree: Tree) -> None:
         self._tree, self._blocks, self._conditions = tree, CodeBlocks(tree), PmmlConditions(tree)
         self._task_export = task_export_for(tree)
-        self._leaves = [node for node in tree.preorder() if tree.is_leaf[node]]
+        self._leaves = tree.leaves
         target = tree.schema.target
         self._target_name = self._name(target.name) if target.name in self._conditions.inputs else target.name
         self._target_type = self._task_export.pmml_data_type()
@@ -122,7 +123,12 @@ class PmmlDocument:
             scores.append(field_ref(name))
         threshold = apply("-", apply("*", aggregate("max", scores), constant(rule.factor)), constant(rule.slack))
         yield derived_field(self._name(_WINNING_SCORE), threshold)
-        yield derived_field(self._name(_WINNING_CLASS), _first_to_reach(field_ref(self._name(_WINNING_SCORE)), scores))
+        winner = _first_to_reach(field_ref(self._name(_WINNING_SCORE)), scores)
+        if rule.flagging:
+            event, probabilities, lowest = rule.flagging
+            is_flagged = apply("greaterOrEqual", self._weighted_sum(probabilities), constant(lowest))
+            winner = apply("if", is_flagged, constant(float(event)), winner)
+        yield derived_field(self._name(_WINNING_CLASS), winner)
 
     def _fractional_predicate(self, *, negated: bool = False) -> str:
         operator = "greaterOrEqual" if negated else "lessThan"
@@ -136,7 +142,7 @@ class PmmlDocument:
         )
 
     def _output_fields(self) -> Iterator[str]:
-        """The prediction, the leaf's id and each class's probability."""
+        """The prediction, the leaf's id, each class's probability, and any label."""
         tree, output, fractional = self._tree, self._output_field, self._blocks.fractional
         yield output("prediction", self._task_export.pmml_optype, self._target_type, feature="predictedValue")
         if fractional:
@@ -150,6 +156,21 @@ class PmmlDocument:
                 yield output(name, "continuous", "double", probability, feature="transformedValue")
             else:
                 yield output(name, "continuous", "double", feature="probability", value=self._classes[position])
+        if tree.labels:
+            yield output("label", "categorical", "string", self._label_of_leaf(), feature="transformedValue")
+
+    def _label_of_leaf(self) -> str:
+        """The expression that maps the output field of the leaf's id to its label, or to the empty string."""
+        tree = self._tree
+        rows = (
+            element("row", text_element("leaf", str(tree.ids[leaf])), text_element("label", tree.node_labels[leaf]))
+            for leaf in self._leaves
+            if tree.node_labels[leaf] is not None
+        )
+        key = element("FieldColumnPair", field=self._name("leaf"), column="leaf")
+        return element(
+            "MapValues", key, element("InlineTable", *rows), outputColumn="label", dataType="string", defaultValue=""
+        )
 
     def _heaviest_leaf_id(self) -> str:
         """The expression that maps the heaviest leaf's position to its id."""
@@ -175,7 +196,7 @@ class PmmlDocument:
     def _node_start_tag(self, node: int) -> str:
         tree = self._tree
         score = self._target_value(tree.schema.target.decode(tree.predictions[node]))
-        return start_tag("Node", id=int(tree.ids[node]), score=score, recordCount=float(tree.weights[node]))
+        return start_tag("Node", id=int(tree.ids[node]), score=score, recordCount=float(tree.rows[node]))
 
     def _node_content(self, node: int) -> Iterator[str]:
         """The lines of a node that come before its children."""
@@ -188,7 +209,7 @@ class PmmlDocument:
         else:
             yield TRUE
         for position, label in enumerate(self._classes):
-            count, probability = tree.sums[node, position], tree.outputs[node, position]
+            count, probability = tree.row_sums[node, position], tree.outputs[node, position]
             yield element("ScoreDistribution", value=label, recordCount=count, probability=probability)
         if not node and self._blocks.fractional:
             # The root gets an extra leaf for each class, so that the model's own result is right for a fractional row.
@@ -239,7 +260,8 @@ class PmmlDocument:
         values = (element("Value", value=label) for label in self._classes)
         optype = self._task_export.pmml_optype
         target = element("DataField", *values, name=self._target_name, optype=optype, dataType=self._target_type)
-        header = element("Header", element("Application", name="penjing"))
+        facts = (element("Extension", extender="penjing", name=k, value=v) for k, v in cutoff_facts(self._tree).items())
+        header = element("Header", *facts, element("Application", name="penjing"))
         body = [header, *element_lines("DataDictionary", [*self._conditions.data_fields(), target]), *self._model()]
         return element_lines("PMML", body, xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
 
 from penjing.column import text_of
 
@@ -27,6 +27,11 @@ def element(tag: str, *content: str, **attributes: object) -> str:
     """An element on one line. Its content must already be XML."""
     start = start_tag(tag, **attributes)
     return f"{start}{''.join(content)}</{tag}>" if content else f"{start[:-1]}/>"
+
+
+def text_element(tag: str, text: str) -> str:
+    """An element on one line that holds some text."""
+    return element(tag, escape(text, {"\n": "&#10;", "\r": "&#13;"}))
 
 
 def element_lines(tag: str, lines: Iterable[str], **attributes: object) -> list[str]:

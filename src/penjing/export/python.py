@@ -123,8 +123,9 @@ def to_python(tree: Tree) -> str:
     columns = [source.column for source in inputs]
     predictions = [_prediction(tree, leaf) for leaf in tree.is_leaf.nonzero()[0].tolist()]
     constants = [
-        "# By leaf id.",
+        "# By leaf id." if tree.cutoff is None else f"# By leaf id. The cut-off for the event is {tree.cutoff!r}.",
         dict_by_leaf("PREDICTIONS", tree, predictions),
+        *([dict_by_leaf("LABELS", tree, tree.node_labels[tree.is_leaf].tolist())] if tree.labels else []),
         *task_export.python_constants(fractional=blocks.fractional),
         *_cell_rule_constants(tree.schema, inputs),
     ]
@@ -132,6 +133,7 @@ def to_python(tree: Tree) -> str:
         _header(tree.schema.target, columns),
         *_routing_code(blocks),
         *task_export.python_functions(fractional=blocks.fractional),
+        *([templates.PREDICT_LABEL] if tree.labels else []),
         "\n".join(constants),
         *_reading_code(columns),
     ]

@@ -54,7 +54,12 @@ def predict(row):
     """The row's number."""
     return sum(weight * PREDICTIONS[leaf] for leaf, weight in _leaves(row).items())'''
 
-FRACTIONAL_CLASS = '''\
+PREDICT_LABEL = '''\
+def predict_label(row):
+    """The label of the row's leaf, or None if it has none."""
+    return LABELS[apply(row)]'''
+
+_FRACTIONAL_CLASS = '''\
 def _blend(leaves, values):
     return [sum(weight * values[leaf][k] for leaf, weight in leaves.items()) for k in range(len(CLASSES))]
 
@@ -64,7 +69,7 @@ def predict(row):
     leaves = _leaves(row)
     if len(leaves) == 1:
         return PREDICTIONS[next(iter(leaves))]
-    scores = _blend(leaves, SCORES)
+{flagging}    scores = _blend(leaves, SCORES)
     enough = max(scores) * TIE_FACTOR - TIE_SLACK
     return next(label for label, score in zip(CLASSES, scores) if score >= enough)
 
@@ -72,6 +77,17 @@ def predict(row):
 def predict_proba(row):
     """The row's probability of each of CLASSES."""
     return _blend(_leaves(row), PROBABILITIES)'''
+
+_FLAGGING = """\
+    if _blend(leaves, PROBABILITIES)[EVENT] >= CUTOFF:
+        return CLASSES[EVENT]
+"""
+
+
+def fractional_class(*, has_cutoff: bool) -> str:
+    """The source of `predict` and `predict_proba` for a classification tree in which a row can be fractional."""
+    return _FRACTIONAL_CLASS.format(flagging=_FLAGGING if has_cutoff else "")
+
 
 # The readers follow the steps in tables/cell_rules.py. `python.py` writes the constants that they name.
 _ABSENT = """\

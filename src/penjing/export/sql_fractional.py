@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from penjing.arrays import Floats
@@ -116,10 +117,19 @@ class FractionalSql:
                 threshold += f" - {number(rule.slack)}"
             return _first_to_reach(threshold, scores, literals)
 
-        return self._dialect.let([self.weighted_sum(scores) for scores in rule.scores.T], pick)
+        if rule.flagging is None:
+            return self._dialect.let([self.weighted_sum(scores) for scores in rule.scores.T], pick)
+        event, probabilities, lowest = rule.flagging
+        if len(literals) == 2:
+            otherwise = literals[1 - event]
+        else:
+            otherwise = self.predicted_class(replace(rule, flagging=None), literals)
+        is_flagged = f"{self.weighted_sum(probabilities)} >= {number(lowest)}"
+        return f"CASE WHEN {is_flagged} THEN {literals[event]} ELSE {otherwise} END"
 
-    def heaviest_leaf(self) -> str:
-        """The id of the leaf that takes most of the row's weight. A tie goes to the leaf that prints first."""
+    @cached_property
+    def leaf_shares(self) -> dict[int, str]:
+        """For each leaf, in the order that they print, the share of the row's weight that reaches it."""
         tree = self._tree
         if tree.depths[tree.is_leaf].sum() > MAX_TOTAL_DEPTH:
             raise Error(
@@ -132,8 +142,11 @@ class FractionalSql:
         paths: dict[int, list[str]] = {0: []}
         for node in range(1, len(tree)):
             paths[node] = [*paths[int(tree.parents[node])], self._shares[node]]
-        leaves = [node for node in tree.preorder() if tree.is_leaf[node]]
-        weights = [_product(paths[leaf]) for leaf in leaves]
+        return {leaf: _product(paths[leaf]) for leaf in tree.leaves}
+
+    def heaviest_leaf(self) -> str:
+        """The id of the leaf that takes most of the row's weight. A tie goes to the leaf that prints first."""
+        tree, leaves, weights = self._tree, list(self.leaf_shares), list(self.leaf_shares.values())
         threshold = f"{self._greatest(weights)} * {self._dialect.number(1 - TOLERANCE)}"
         return self._dialect.let(
             [threshold], lambda names: _first_to_reach(names[0], weights, tree.ids[leaves].tolist())

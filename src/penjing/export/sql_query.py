@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from penjing.column import text_of
 from penjing.errors import Error, quoted
 from penjing.export.blocks import CodeBlocks
 from penjing.export.dialects import dialect_named
@@ -14,9 +13,13 @@ from penjing.export.sql_fractional import FractionalSql
 from penjing.export.task_export import ClassRule, task_export_for
 from penjing.messages import tr
 from penjing.options import kinds
+from penjing.tree.outputs import OutputKind, asked_outputs, output_names
 from penjing.tree.tree import Tree
 
 _FORBIDDEN_CHARACTERS = re.compile("[\0\ud800-\udfff]")
+
+# Some engines refuse a CASE all of whose results are a bare NULL, because it has no type.
+_NULL_TEXT = "NULLIF('', '')"
 
 
 class SqlExpressions:
@@ -46,6 +49,40 @@ class SqlExpressions:
         """The expression that equals `apply`."""
         return self._for_any_row(lambda leaf: str(self._tree.ids[leaf]), self._fractional.heaviest_leaf)
 
+    @property
+    def label(self) -> str:
+        """The expression that equals `predict_label`."""
+        tree, text = self._tree, self.dialect.text
+        labels = {leaf: text(label) for leaf in tree.leaves if (label := tree.node_labels[leaf]) is not None}
+        if not labels or not self._blocks.fractional:
+            return self._case(lambda leaf: labels.get(leaf, _NULL_TEXT))
+        cases = "".join(f"\n    WHEN {tree.ids[leaf]} THEN {label}" for leaf, label in labels.items())
+        return f"CASE {self.leaf}{cases}\n  END"
+
+    def columns(self, outputs: Sequence[OutputKind]) -> dict[str, str]:
+        """The name and the expression of each column of some outputs."""
+        columns: dict[str, str] = {}
+        for kind in outputs:
+            expressions = self.probabilities if kind == "probabilities" else [getattr(self, kind)]
+            columns |= zip(output_names(self._tree, kind), expressions, strict=True)
+        return columns
+
+    def reaches(self, node: int) -> str:
+        """The expression that equals `select`."""
+        tree = self._tree
+        ids = (str(tree.ids[below]) for below in tree.preorder(start=node) if tree.is_leaf[below])
+        return f"({self.leaf}) IN ({', '.join(ids)})"
+
+    @property
+    def whole_leaf(self) -> str:
+        """The expression for the position of a row's leaf, which is NULL for a fractional row."""
+        return self._case(str)
+
+    @property
+    def leaf_shares(self) -> dict[int, str]:
+        """By leaf, the expression for the share of a row that reaches it. It is empty if no row can be fractional."""
+        return self._fractional.leaf_shares if self._blocks.fractional else {}
+
     def output(self, position: int) -> str:
         """The expression for one column of the tree's outputs: a class's probability, or the predicted number."""
         values = self._tree.outputs[:, position]
@@ -60,9 +97,12 @@ class SqlExpressions:
             lambda: self._fractional.predicted_class(rule, literals),
         )
 
+    def _case(self, at_leaf: Callable[[int], str]) -> str:
+        return "\n".join(self._case_lines(0, at_leaf, indent="  ", prefix=""))
+
     def _for_any_row(self, at_leaf: Callable[[int], str], if_fractional: Callable[[], str]) -> str:
         """Combine the result at each leaf with the result for a fractional row, if the tree can have one."""
-        case = "\n".join(self._case_lines(0, at_leaf, indent="  ", prefix=""))
+        case = self._case(at_leaf)
         if not self._blocks.fractional:
             return case
         comment = "/* A row with no branch of its own goes down every branch. */"
@@ -105,6 +145,15 @@ def _name_parts(table: str | Sequence[str]) -> Sequence[str]:
     return parts
 
 
+def _comment(tree: Tree) -> str:
+    """A line that says what decides the prediction, if a reader could not guess. It holds none of the user's text."""
+    if tree.cutoff is not None:
+        return f"  /* The prediction is the event wherever its probability reaches {tree.cutoff!r}. */\n"
+    if tree.task.has_event and tree.has_one_answer:
+        return "  /* Every leaf gives the same class. To tell rows apart, set a cut-off or add the probabilities. */\n"
+    return ""
+
+
 def to_query(tree: Tree, table: str | Sequence[str], dialect: str, *, leaf: bool, proba: bool, bare: bool) -> str:
     """Return a SELECT of a table's columns and the tree's outputs, or with `bare` only the prediction's expression."""
     for option, value in {"leaf": leaf, "proba": proba, "bare": bare}.items():
@@ -117,14 +166,9 @@ def to_query(tree: Tree, table: str | Sequence[str], dialect: str, *, leaf: bool
             )
         return sql.prediction
     table_parts = _name_parts(table)
-    outputs = {"prediction": sql.prediction}
-    if leaf:
-        outputs["leaf"] = sql.leaf
-    if proba:
-        names = (f"probability_{text_of(label)}" for label in tree.schema.target.levels)
-        outputs |= zip(names, sql.probabilities, strict=True)
+    outputs = sql.columns(asked_outputs(tree, leaf=leaf, proba=proba))
     quote = sql.dialect.identifier
     columns = ",\n".join(
         f"  {expression} AS {quote(unused_name(name, tree.schema))}" for name, expression in outputs.items()
     )
-    return f"SELECT\n  *,\n{columns}\nFROM {'.'.join(map(quote, table_parts))}\n"
+    return f"SELECT\n  *,\n{_comment(tree)}{columns}\nFROM {'.'.join(map(quote, table_parts))}\n"

@@ -7,8 +7,8 @@ applies. A new task that predicts a number needs only an entry in `_EXPORTS`.
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,24 +28,50 @@ if TYPE_CHECKING:
     from penjing.export.sql_query import SqlExpressions
 
 
+class Flagging(NamedTuple):
+    """A cut-off: a row gets the class `event` if the weighted sum of its leaves' `probabilities` reaches `lowest`."""
+
+    event: int
+    probabilities: Floats
+    lowest: float
+
+
 @dataclass(frozen=True)
 class ClassRule:
-    """`Classification.predict` in a form that needs only weighted sums, to pick the class of a fractional row.
+    """`Tree.predict_from_outputs` in a form that needs only weighted sums, to pick the class of a fractional row.
 
     `scores` has a row for each node and a column for each class. A row's scores are the weighted sum of its leaves'
-    scores, and the first class whose score reaches `best * factor - slack` wins.
+    scores, and the first class whose score reaches `best * factor - slack` wins, unless `flagging` gives the event.
     """
 
     scores: Floats
     factor: float
     slack: float
+    flagging: Flagging | None = None
 
     @staticmethod
     def of(tree: Tree) -> "ClassRule":
         """The rule of a classification tree. A score is the class's probability, or minus its expected cost."""
-        if tree.task.costs is None:
-            return ClassRule(tree.outputs, 1 - TOLERANCE, float(tree.task.slack))
-        return ClassRule(-(tree.outputs @ tree.task.costs), 1 + TOLERANCE, 0.0)
+        task = tree.task
+        if task.costs is None:
+            rule = ClassRule(tree.outputs, 1 - TOLERANCE, float(task.slack))
+        else:
+            rule = ClassRule(-(tree.outputs @ task.costs), 1 + TOLERANCE, 0.0)
+        if tree.lowest_flagged is None or task.event is None:
+            return rule
+        # Below the cut-off the event must not win, so it gets a score that is well below every other.
+        scores = rule.scores.copy()
+        scores[:, task.event] = 2 * min(scores.min(), 0) - 1
+        return replace(
+            rule, scores=scores, flagging=Flagging(task.event, tree.outputs[:, task.event], tree.lowest_flagged)
+        )
+
+
+def cutoff_facts(tree: Tree) -> dict[str, str]:
+    """The event and the cut-off, for a file's metadata. There are none unless the tree has a cut-off."""
+    if tree.cutoff is None or tree.task.event is None:
+        return {}
+    return {"event": text_of(tree.task.classes[tree.task.event]), "cutoff": text_of(tree.cutoff)}
 
 
 class TaskExport(ABC):
@@ -110,7 +136,7 @@ class _ClassificationExport(TaskExport):
 
     def python_functions(self, *, fractional: bool) -> list[str]:
         if fractional:
-            return [python_templates.FRACTIONAL_CLASS]
+            return [python_templates.fractional_class(has_cutoff=self.tree.cutoff is not None)]
         return [python_templates.PREDICT, python_templates.PREDICT_PROBA]
 
     def python_constants(self, *, fractional: bool) -> Iterator[str]:
@@ -121,10 +147,12 @@ class _ClassificationExport(TaskExport):
             return
         rule = ClassRule.of(tree)
         yield python_templates.LEAF_TOLERANCE
-        if tree.task.costs is None:
+        if rule.flagging:
+            yield f"EVENT, CUTOFF = {rule.flagging.event}, {rule.flagging.lowest!r}"
+        if rule.scores is tree.outputs:
             yield "SCORES = PROBABILITIES"
         else:
-            yield "# Minus the expected cost of predicting each class."
+            yield "# A row gets the class with the highest weighted sum of these."
             yield python_syntax.dict_by_leaf("SCORES", tree, rule.scores[tree.is_leaf].tolist())
         yield f"TIE_FACTOR, TIE_SLACK = {rule.factor!r}, {rule.slack!r}"
 
@@ -152,7 +180,7 @@ class _ClassificationExport(TaskExport):
         return model.class_outputs(classes)
 
     def onnx_metadata(self) -> dict[str, str]:
-        return {"classes": json.dumps(list(map(text_of, self.tree.schema.target.levels)))}
+        return {"classes": json.dumps(list(map(text_of, self.tree.schema.target.levels)))} | cutoff_facts(self.tree)
 
 
 class _RegressionExport(TaskExport):

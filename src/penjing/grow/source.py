@@ -144,5 +144,11 @@ class LabelledData(Protocol):
     def predicted(self, tree: Tree, n_jobs: int | None, *, probabilities: bool) -> tuple[Examples, Answers]:
         """Targets and weights with the tree's answers: for every row, or for fewer that give the same scores."""
 
+    def described(self, tree: Tree) -> Tree:
+        """A tree that was counted on these rows, with what views need to know of them besides its sums.
+
+        That is each column's missing share and rows per level, the `row_weight`, and any quantiles of the target.
+        """
+
     def in_memory(self) -> Examples:
         """The rows themselves, for the methods that cannot work from sums."""

@@ -12,6 +12,7 @@ from penjing.options.option_sets import (
     Options,
     ReadingOptions,
     RegrowOptions,
+    StyleOptions,
     TreeOptions,
 )
 
@@ -24,6 +25,7 @@ __all__ = [
     "Options",
     "ReadingOptions",
     "RegrowOptions",
+    "StyleOptions",
     "TreeOptions",
     "definitions",
     "lists_options",

@@ -21,5 +21,6 @@ TaskName = Literal["classification", "regression"]
 Direction = Literal["auto", "down", "right"]
 FrameLibrary = Literal["pandas", "polars", "pyarrow"]
 Language = Literal["en", "zh"]
+NodeFigure = Literal["counts", "impurity", "gain", "id"]
 # `auto` searches over many trees, so it has no steps to show.
 StepsAlgorithm = Literal["id3", "c45", "cart", "j48", "rpart"]

@@ -99,7 +99,15 @@ class ClassifierKeywords(RegressorKeywords, _ClassKeywords):
     """The parameters of `TreeClassifier`."""
 
 
-class ExportKeywords(ReadingKeywords, total=False):
+class StyleKeywords(TypedDict, total=False):
+    """The options for how a picture looks."""
+
+    title: str | None
+    colors: Collection[str] | Mapping[Any, str] | None
+    show: Collection[choices.NodeFigure] | choices.NodeFigure | None
+
+
+class ExportKeywords(ReadingKeywords, StyleKeywords, total=False):
     """The options of `DecisionTree.export`, which are the parameters of the formats' `to_` methods."""
 
     max_depth: int | None

@@ -5,7 +5,7 @@ import json
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any, Self, get_args
 
@@ -88,6 +88,15 @@ class Name(Kind):
         return tr("{name} must be a name, not {value}.", name=name, value=value)
 
 
+class Text(Name):
+    """Any text, where that is not a name."""
+
+    metavar = "TEXT"
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} must be text, not {value}.", name=name, value=value)
+
+
 class Encoding(Name):
     """A text encoding that Python knows."""
 
@@ -136,6 +145,24 @@ class Choice(Kind):
 
     def refusal(self, name: Option, value: str) -> Message:
         return tr("{name} must be one of {choices}, not {value}.", name=name, choices=listed(self.choices), value=value)
+
+
+class SomeOf(Choice):
+    """A list of any of a few words. A single word stands for a list of one."""
+
+    repeats = True
+
+    def accepts(self, value: Any) -> bool:
+        return isinstance(value, Collection) and all(map(super().accepts, _as_list(value)))
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr("{name} takes any of {choices}, not {value}.", name=name, choices=listed(self.choices), value=value)
+
+    def normalise(self, value: Any) -> Any:
+        return [choice for choice in self.choices if choice in _as_list(value)]
+
+    def parse(self, text: Any) -> Any:
+        return Labels().parse(text)
 
 
 class Flag(Kind):
@@ -433,3 +460,32 @@ class Costs(_MappingKind):
             name=name,
             value=value,
         )
+
+
+class Colours(Labels):
+    """A list of colours as CSS writes them in hexadecimal, or such a colour for each of some classes."""
+
+    metavar = "#RRGGBB,..."
+
+    def accepts(self, value: Any) -> bool:
+        if not isinstance(value, Collection):
+            return False
+        colours = list(value.values()) if isinstance(value, Mapping) else _as_list(value)
+        return bool(colours) and all(isinstance(c, str) and re.fullmatch("#([0-9a-fA-F]{3}){1,2}", c) for c in colours)
+
+    def refusal(self, name: Option, value: str) -> Message:
+        return tr(
+            "{name} must be colours such as '#d55e00', in a list or by class, not {value}.", name=name, value=value
+        )
+
+    def normalise(self, value: Any) -> Any:
+        def six_digits(colour: str) -> str:
+            return (colour if len(colour) == 7 else "#" + "".join(2 * digit for digit in colour[1:])).lower()
+
+        if isinstance(value, Mapping):
+            return {label: six_digits(colour) for label, colour in value.items()}
+        return list(map(six_digits, _as_list(value)))
+
+    def parse(self, text: Any) -> Any:
+        items = super().parse(text)
+        return dict(item.rsplit("=", 1) for item in items) if all("=" in item for item in items) else items

@@ -209,3 +209,20 @@ class Options(EngineOptions, ClassOptions, TreeOptions):
     max_bins: int | None = option(
         "Running", kinds.Whole(2), "In DuckDB and Spark, a column with more values is binned. 256 if not given."
     )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class StyleOptions(OptionSet):
+    """How a picture looks."""
+
+    title: str | None = option(
+        "Pictures", kinds.Text(), "Picture or report: the heading. By default, the target's name."
+    )
+    colors: list[str] | dict[Any, str] | None = option(
+        "Pictures", kinds.Colours(), "Picture or report: a scale from low to high, or CLASS=#RRGGBB for each class."
+    )
+    show: list[str] | None = option(
+        "Pictures",
+        kinds.SomeOf.of(choices.NodeFigure),
+        "Picture: more figures for each node, with commas between them.",
+    )

@@ -128,7 +128,7 @@ class TableFile:
             if separator != ",":
                 remarks.append(tr("separator {separator}", separator=repr(separator)))
             for table in tables_from(rows, self.source, self.options, self.expected, chunk_rows):
-                table.separator = separator
+                table.is_delimited, table.separator = True, separator
                 table.remarks = remarks + table.remarks
                 table.advice = self._advice(table.names)
                 yield table

@@ -101,6 +101,8 @@ class RawTable:
     typed: bool = True
     # Whether it is delimited text or a workbook, where padding and markers such as NA are not data.
     from_file: bool = False
+    # Whether it is delimited text, whose cells are exactly as they were written.
+    is_delimited: bool = False
     # For a file: its header as written, each row's cells and number, the separator, and notes on how it was read.
     header: Sequence[Any] = ()
     rows: Sequence[Sequence[Any]] = ()

@@ -24,7 +24,7 @@ def score_of(tree: Tree, metric: str, examples: Examples, answers: Answers) -> f
 
 def baseline_answers(tree: Tree, n_rows: int) -> Answers:
     """For so many rows, the answer that uses no column: the commonest class and the rates in training, or the mean."""
-    prediction, outputs = tree.task.baseline(tree.sums[:1], tree.info.class_factors)
+    prediction, outputs = tree.task.baseline(tree.row_sums[:1])
     return Answers(prediction.repeat(n_rows), np.broadcast_to(outputs, (n_rows, outputs.shape[1])))
 
 

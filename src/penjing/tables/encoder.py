@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from penjing.arrays import Floats
+from penjing.arrays import Floats, Mask
 from penjing.column import Column, Label
 from penjing.errors import Error, did_you_mean, listed, quoted
 from penjing.kernels.records import UNSEEN
@@ -18,7 +18,7 @@ from penjing.readers.header import ExpectedColumns
 from penjing.readers.raw import RawColumn, RawTable
 from penjing.tables.cell_rules import CellRules
 from penjing.tables.datetimes import encode_datetime64
-from penjing.tables.examples import Examples
+from penjing.tables.examples import Examples, Rows
 from penjing.tables.infer import TypeInferrer
 from penjing.tables.levels import sorted_levels
 from penjing.tables.locale import ParsedCells, ParsedColumn, kind_in_plural, without_missing
@@ -234,7 +234,40 @@ class Encoder:
             table.proofs[column.name] = ParsedCells.parse(column.name, column.kind, texts, self.options).proven_spelling
         return table.proofs[column.name]
 
-    # Rows with targets.
+    # Rows with weights, and with targets.
+
+    def _read_rows(self, table: Any) -> RawTable:
+        raw = raw_table(table, self.options, ExpectedColumns(self.expected_columns.names))
+        raw.require_rows()
+        return raw
+
+    def _weights(self, raw: RawTable, sample_weight: Any, used: Mask) -> tuple[int | None, Floats]:
+        """The position of the column of weights, if they are one, and each row's weight."""
+        if sample_weight is None:
+            return None, np.ones(raw.n_rows)
+        position, name, cells = locate(raw, sample_weight, "sample_weight")
+        return position, read_weights(TypeInferrer(raw, self.options), name, cells, used)
+
+    def rows(self, table: Any, sample_weight: Any = None) -> Rows:
+        """Read and encode the rows that have some weight. Their target is not read, and may be absent."""
+        raw = self._read_rows(table)
+        weights_at, weights = self._weights(raw, sample_weight, np.ones(raw.n_rows, bool))
+        values = self.encode(raw, (weights_at,))
+        return (
+            Rows(self.schema, values, weights)
+            if weights.all()
+            else Rows(self.schema, values[weights > 0], weights[weights > 0])
+        )
+
+    def rows_or_examples(self, table: Any, target: Any = None, sample_weight: Any = None) -> Rows:
+        """Read `examples`, or only `rows` if no target is given and the tree's own is absent or blank."""
+        raw = self._read_rows(table)
+        if target is None:
+            position = raw.find(self.schema.target.name)
+            rules = self.rules(self.schema.target)
+            if position is None or all(cell is None for cell in rules.clean(raw.column(position).factored()[1])):
+                return self.rows(raw, sample_weight)
+        return self.examples(raw, target, sample_weight)
 
     def examples(
         self,
@@ -251,8 +284,7 @@ class Encoder:
         `warn_missing_targets` is as for `read_examples`.
         """
         schema, target_reader = self.schema, TARGET_READERS[self.schema.task.name]
-        raw = raw_table(table, self.options, ExpectedColumns(self.expected_columns.names))
-        raw.require_rows()
+        raw = self._read_rows(table)
         if target is None and raw.find(schema.target.name) is None:
             raise Error(
                 tr(
@@ -272,12 +304,11 @@ class Encoder:
             warn_of_missing_targets(name, int(np.count_nonzero(~has_target)))
         target_reader.check(column, targets)
 
-        weights_at, weights = None, np.ones(raw.n_rows)
-        if sample_weight is not None and (not weights_if_there or sample_weight in raw.names):
-            weights_at, weights_name, raw_weights = locate(raw, sample_weight, "sample_weight")
-            weights = read_weights(TypeInferrer(raw, self.options), weights_name, raw_weights, has_target)
+        if weights_if_there and sample_weight not in raw.names:
+            sample_weight = None
+        weights_at, weights = self._weights(raw, sample_weight, has_target)
         values = self.encode(raw, (target_at, weights_at))
-        examples = Examples(replace(schema, target=column), values, targets, weights)
+        examples = Examples(replace(schema, target=column), values, weights, targets=targets)
         return examples.take(has_target & (weights > 0)).finished()
 
     def _new_classes(self, table: RawTable, target: Column, raw: RawColumn) -> list[Label]:

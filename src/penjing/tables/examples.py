@@ -1,4 +1,4 @@
-"""Encoded rows with their targets and weights."""
+"""Encoded rows with their weights, and with their targets if they have any."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,22 +13,37 @@ MAX_COUNTED_ROWS = 2**53  # Beyond this every float is a whole number, so that b
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class Rows:
+    """Encoded rows, each with its weight."""
+
+    schema: Schema
+    values: Floats
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @property
+    def row_weight(self) -> float | None:
+        """None if the weights are whole numbers, which count rows. Otherwise the weight that is worth one row.
+
+        That is sum(w²) / sum(w), so that dividing by it gives Kish's effective sample size.
+        """
+        weights = self.weights
+        return None if (weights == np.floor(weights)).all() else float((weights**2).sum() / weights.sum())
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Examples(Rows):
     """The rows that a tree is grown on or scored on. `targets` holds numbers, or positions among the schema's classes.
 
     If some of the user's rows were left out, as for having no target or no weight, `kept` marks those that remain.
     If the user's weights are whole numbers, `counts` has them. Folds then share out each row's count.
     """
 
-    schema: Schema
-    values: Floats
     targets: NDArray[Any]
-    weights: Floats
     kept: Mask | None = None
     counts: Indices | None = None
-
-    def __len__(self) -> int:
-        return len(self.targets)
 
     @property
     def n_counted(self) -> int:
@@ -54,7 +69,7 @@ class Examples:
     def at(self, rows: Mask | Indices) -> "Examples":
         """The rows at some positions, as a table of their own."""
         counts = None if self.counts is None else self.counts[rows]
-        return Examples(self.schema, self.values[rows], self.targets[rows], self.weights[rows], counts=counts)
+        return Examples(self.schema, self.values[rows], self.weights[rows], targets=self.targets[rows], counts=counts)
 
     def repeated(self) -> "Examples":
         """The same table with each row written out as often as it counts."""

@@ -11,8 +11,9 @@ import numpy as np
 
 from penjing.arrays import Floats
 from penjing.column import Label, text_of
-from penjing.errors import quoted, warn
-from penjing.messages import tr
+from penjing.errors import Error, quoted, suggestion, warn
+from penjing.messages import Option, tr
+from penjing.readers.cells import plain
 from penjing.tables.parsers import parse_number, parse_numbers
 
 
@@ -128,3 +129,18 @@ class Matcher:
                 )
             )
             return
+
+
+def class_position(classes: Matcher, label: Any, option: str) -> int:
+    """The position of a class that an option names."""
+    position = classes.code(label if isinstance(label, tuple) else plain(label))
+    if position is None:
+        raise Error(
+            tr(
+                "{name} names {label}, which is not a class. {hint}",
+                name=Option(option),
+                label=quoted(label),
+                hint=suggestion(label, classes.levels),
+            )
+        )
+    return position

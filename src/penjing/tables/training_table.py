@@ -97,7 +97,7 @@ def read_examples(
     require_some_target(raw, target_name, has_target)
     if warn_missing_targets:
         warn_of_missing_targets(target_name, int(np.count_nonzero(~has_target)))
-    examples = Examples(schema, values, targets, weights if kept is None else weights[kept], kept)
+    examples = Examples(schema, values, weights if kept is None else weights[kept], targets=targets, kept=kept)
     return examples.take(has_target).finished(), raw
 
 

@@ -70,6 +70,12 @@ class LeafSummary:
     correct: float | None = None
     accuracy: float | None = None
     rmse: float | None = None
+    events: float | None = None
+
+    @property
+    def rate(self) -> float | None:
+        """The share of the weight that has the event."""
+        return self.events / self.weight if self.events is not None and self.weight else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +129,11 @@ class Task(ABC):
         """The number of groups that `strata` gives."""
         return max(1, self.n_classes)
 
+    @property
+    def has_event(self) -> bool:
+        """Whether there is an event, and another class to tell it from."""
+        return self.event is not None and self.n_classes > 1
+
     def default_event(self, totals: Floats) -> int | None:
         """The rarer of two classes with these weights, or the later if they tie. Other targets have no default."""
         return int(totals[1] <= totals[0] * (1 + TOLERANCE)) if self.n_classes == 2 else None
@@ -162,6 +173,10 @@ class Task(ABC):
     @abstractmethod
     def class_counts(self, sums: Floats) -> Floats | None:
         """A copy of one node's weight per class, or None if there are no classes."""
+
+    def without_class_weights(self, sums: Floats, class_factors: tuple[float, ...] | None) -> Floats:
+        """The sums that the same rows would have if no class had a factor on its weights."""
+        return sums
 
     @property
     @abstractmethod
@@ -206,13 +221,17 @@ class Task(ABC):
     def predict_from_outputs(self, outputs: Floats) -> NDArray[Any]:
         """The prediction with the least expected loss for each row of outputs."""
 
+    def predict_other_than_event(self, outputs: Floats) -> NDArray[Any]:
+        """The same, for rows that are not to be given the event."""
+        return self.predict_from_outputs(outputs)
+
     def answers(self, sums: Floats) -> Answers:
         """The answers of nodes that have some weight."""
         return Answers(self.predict(sums), self.outputs(sums))
 
     @abstractmethod
-    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> Answers:
-        """The one answer that uses no column, from the root's sums with class weights undone."""
+    def baseline(self, root: Floats) -> Answers:
+        """The one answer that uses no column, from the root's sums without class weights."""
 
     # Losses and metrics.
 

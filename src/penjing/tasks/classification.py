@@ -115,6 +115,14 @@ class Classification(Task):
     def class_counts(self, sums: Floats) -> Floats:
         return sums.copy()
 
+    def without_class_weights(self, sums: Floats, class_factors: tuple[float, ...] | None) -> Floats:
+        if class_factors is None:
+            return sums
+        factors = np.array(class_factors)
+        counts = sums / np.where(factors > 0, factors, 1)
+        # Dividing leaves rounding error in counts that were whole.
+        return np.where(np.isclose(counts, counts.round(), rtol=TOLERANCE, atol=0), counts.round(), counts)
+
     @property
     def impurity_code(self) -> int:
         return GINI if self.criterion == "gini" else ENTROPY
@@ -142,10 +150,14 @@ class Classification(Task):
     def predict_from_outputs(self, outputs: Floats) -> Indices:
         return self.predict(outputs)
 
-    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> Answers:
-        factors = np.array(class_factors or 1.0)
-        counts = root / np.where(factors > 0, factors, 1)
-        shares = counts / counts.sum()
+    def predict_other_than_event(self, outputs: Floats) -> Indices:
+        others = np.flatnonzero(np.arange(self.n_classes) != self.event)
+        if self.costs is None:
+            return others[self.predict(outputs[:, others])]
+        return others[replace(self, costs=self.costs[:, others]).predict(outputs)]
+
+    def baseline(self, root: Floats) -> Answers:
+        shares = root / root.sum()
         # Undoing the class weights leaves rounding noise, which must not break a tie.
         return Answers(shares.round(12).argmax(axis=1), shares)
 

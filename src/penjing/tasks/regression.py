@@ -99,7 +99,7 @@ class Regression(Task):
     def predict_from_outputs(self, outputs: Floats) -> Floats:
         return outputs[:, 0]
 
-    def baseline(self, root: Floats, class_factors: tuple[float, ...] | None) -> Answers:
+    def baseline(self, root: Floats) -> Answers:
         return self.answers(root)
 
     def loss(self, sums: Floats, answers: Answers) -> Floats:

@@ -7,37 +7,21 @@ import numpy as np
 
 from penjing import limits
 from penjing.arrays import Floats
-from penjing.errors import Error, quoted, suggestion
+from penjing.errors import Error, quoted
 from penjing.grow.source import LabelledData
 from penjing.messages import Option, tr
 from penjing.options import ClassOptions
-from penjing.readers.cells import plain
-from penjing.tables.levels import Matcher
+from penjing.tables.levels import Matcher, class_position
 from penjing.tasks import Task
 
 Labelled = TypeVar("Labelled", bound=LabelledData)
-
-
-def _position(classes: Matcher, label: Any, option: str) -> int:
-    """The position of a class that an option names."""
-    position = classes.code(label if isinstance(label, tuple) else plain(label))
-    if position is None:
-        raise Error(
-            tr(
-                "{name} names {label}, which is not a class. {hint}",
-                name=Option(option),
-                label=quoted(label),
-                hint=suggestion(label, classes.levels),
-            )
-        )
-    return position
 
 
 def _by_position(named: Mapping[Any, Any], task: Task, option: str) -> dict[int, Any]:
     """A mapping whose keys are classes, with each key replaced by that class's position."""
     classes, by_position = Matcher(task.classes), {}
     for label, value in named.items():
-        position = _position(classes, label, option)
+        position = class_position(classes, label, option)
         if not isinstance(value, Mapping) and value and not limits.SMALLEST_WEIGHT <= value <= limits.LARGEST_WEIGHT:
             raise Error(
                 tr(
@@ -66,7 +50,7 @@ def named_event(task: Task, options: ClassOptions) -> int | None:
     if options.event is None:
         return None
     _require_classes(task, "event")
-    return _position(Matcher(task.classes), options.event, "event")
+    return class_position(Matcher(task.classes), options.event, "event")
 
 
 def class_factors(data: LabelledData, options: ClassOptions) -> tuple[float, ...] | None:

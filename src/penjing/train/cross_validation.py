@@ -50,7 +50,7 @@ def run_trial(
     tests, guesses, leaves, seconds = [], [], [], []
     for training, test in progress.each(folds, tr("trial")):
         started = time.perf_counter()
-        tree = train(data.take(training), options, validation)
+        tree = train(data.take(training), options, validation, describe=False)
         seconds.append(time.perf_counter() - started)
         metrics = list(dict.fromkeys([*tree.task.reported_metrics, metric]))
         rows, answers = data.take(test).predicted(tree, options.n_jobs, probabilities=needs_probabilities(metrics))

@@ -54,14 +54,24 @@ def _recipe_and_task(default: Task, options: Options) -> tuple[Recipe, Task]:
     return recipe, replace(task, costs=costs, event=event, slack=recipe.slack)
 
 
-def train(data: LabelledData, options: Options, validation: LabelledData | None, trace: Trace | None = None) -> Tree:
-    """Fit one tree. `validation` is the validation table, on the same engine. A validation share is held out here."""
+def train(
+    data: LabelledData,
+    options: Options,
+    validation: LabelledData | None,
+    trace: Trace | None = None,
+    *,
+    describe: bool = True,
+) -> Tree:
+    """Fit one tree. `validation` is the validation table, on the same engine. A validation share is held out here.
+
+    A tree that no user will see can do without `describe`, which saves a pass over the rows.
+    """
     data, held = hold_out(data, options)
     held = held if validation is None else validation
     learner = LEARNERS[options.algorithm]
     recipe, task = _recipe_and_task(data.schema.task, options)
 
-    data = learner.usable_rows(data)
+    data = unweighted = learner.usable_rows(data)
     factors = class_factors(data, options)
     data = with_class_weights(data, task, factors)
     validation = None if held is None else with_class_weights(held, task, factors)
@@ -87,4 +97,4 @@ def train(data: LabelledData, options: Options, validation: LabelledData | None,
         class_factors=factors,
         one_leaf=why_one_leaf(tree, inputs) if len(tree) == 1 else None,
     )
-    return with_default_event(tree)
+    return with_default_event(unweighted.described(tree) if describe else tree)

@@ -37,6 +37,7 @@ EVERY_BRANCH = "every branch"
 _Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 _NotNegative = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 _Weight = Annotated[float, Meta(ge=0, le=limits.LARGEST_WEIGHT**2 * limits.ROWS)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
 _Target = Annotated[float, Meta(ge=-limits.LARGEST_TARGET, le=limits.LARGEST_TARGET)]
 _Id = Annotated[int, Meta(ge=0, lt=2**31)]
 SavedLevel = str | bool | int | _Finite | dict[str, str]
@@ -52,6 +53,8 @@ class SavedColumn(Struct):
     spelling: str | None = None
     row_number: bool = False
     zero_one: bool = False
+    missing_share: _Share | None = None
+    level_rows: tuple[_Weight, ...] = ()
 
 
 class SavedSplit(Struct):
@@ -79,6 +82,8 @@ class SavedNode(Struct):
     mean: _Target | None = None
     squares: _NotNegative | None = None
     estimate: list[_Target] | None = None
+    quantiles: tuple[_Target, _Target, _Target] | None = None
+    label: Annotated[str, Meta(min_length=1)] | None = None
     forced: bool = False
     chosen_by: str | None = None
     split: SavedSplit | None = None
@@ -108,7 +113,7 @@ class SavedTree(Struct):
     missing_values: tuple[str, ...]
     ignore_case: bool
     criterion: str
-    slack: Annotated[float, Meta(ge=0, le=1)]
+    slack: _Share
     settings: dict[str, str | bool | int | _Finite]
     path: list[SavedPathStep]
     nodes: Annotated[list[SavedNode], Meta(min_length=1)]
@@ -119,3 +124,5 @@ class SavedTree(Struct):
     validation_score: _Finite | None = None
     validation_weight: _Finite | None = None
     one_leaf: OneLeafReason | None = None
+    row_weight: Annotated[float, Meta(gt=0, le=sys.float_info.max)] | None = None
+    cutoff: _Share | None = None

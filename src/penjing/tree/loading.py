@@ -82,7 +82,10 @@ def _column(saved: SavedColumn, max_levels: int = limits.LEVELS) -> Column:
         raise _DamageError(tr("{name} has more than {limit:,} levels.", name=quoted(saved.name), limit=max_levels))
     if len(set(map(text_of, levels))) < len(levels):
         raise _DamageError(tr("A level of {name} comes twice.", name=quoted(saved.name)))
-    return Column(saved.name, saved.kind, levels, saved.ordered, saved.spelling, saved.row_number, saved.zero_one)
+    if len(saved.level_rows) not in (0, len(levels)):
+        raise _DamageError(tr("'level_rows' needs a number for each level of {name}.", name=quoted(saved.name)))
+    fields: dict[str, Any] = msgspec.structs.asdict(saved) | {"levels": levels}
+    return Column(**fields)
 
 
 def _schema(saved: SavedTree) -> Schema:
@@ -126,9 +129,8 @@ def _info(saved: SavedTree, task: Task) -> FitInfo:
     if saved.one_leaf is not None and len(saved.nodes) > 1:
         raise _DamageError(tr("'one_leaf' is set, but the tree has splits."))
     path = tuple(PathStep(**msgspec.structs.asdict(step)) for step in saved.path)
-    return FitInfo(
-        saved.settings, path, saved.validation_score, saved.validation_weight, saved.class_factors, saved.one_leaf
-    )
+    validation = saved.validation_score, saved.validation_weight
+    return FitInfo(saved.settings, path, *validation, saved.class_factors, saved.one_leaf, saved.row_weight)
 
 
 def _class_sums(nodes: list[SavedNode], task: Task) -> Floats:
@@ -162,6 +164,26 @@ def _estimates(nodes: list[SavedNode], task: Task) -> Floats | None:
     if task.n_classes and (estimates.min() < 0 or not np.allclose(estimates.sum(axis=1), 1)):
         raise _DamageError(tr("A node's probabilities are negative or do not sum to 1."))
     return estimates
+
+
+def _quantiles(nodes: list[SavedNode], task: Task) -> Floats | None:
+    if all(node.quantiles is None for node in nodes):
+        return None
+    if task.n_classes:
+        raise _DamageError(tr("Classes have no 'quantiles'."))
+    return np.array([node.quantiles or (np.nan,) * 3 for node in nodes])
+
+
+def _with_decisions(tree: Tree, saved: SavedTree) -> Tree:
+    if saved.cutoff is not None and not tree.task.has_event:
+        raise _DamageError(tr("A 'cutoff' needs an event, and another class."))
+    return replace(tree, cutoff=saved.cutoff, labels={node.id: node.label for node in saved.nodes if node.label})
+
+
+def _with_weights_noted(tree: Tree, version: int) -> Tree:
+    """Version 1 does not say whether the weights were counts. They were not if the root's rows are not whole."""
+    counts = tree.row_sums[0] if tree.task.n_classes else tree.rows[:1]
+    return tree.with_info(row_weight=1.0) if version == 1 and (counts != counts.round()).any() else tree
 
 
 class _SplitReader:
@@ -283,13 +305,14 @@ def _tree(document: dict[str, Any]) -> Tree:
     splits, split_of = _splits(nodes, schema)
     sums = _class_sums(nodes, task) if task.n_classes else _regression_sums(nodes)
     ids = np.array([node.id for node in nodes], np.intp)
-    tree = Tree(schema, task, splits, split_of, sums, ids, _info(saved, task), _estimates(nodes, task))
+    info, estimates, quantiles = _info(saved, task), _estimates(nodes, task), _quantiles(nodes, task)
+    tree = Tree(schema, task, splits, split_of, sums, ids, info, estimates, quantiles)
     if tree.depths[-1] > limits.MODEL_DEPTH:
         raise _DamageError(tr("It is more than {limit:,} levels deep.", limit=limits.MODEL_DEPTH))
     own, below = tree.weights[~tree.is_leaf], tree.sum_over_children(tree.weights)[~tree.is_leaf]
     if not (tree.weights[0] > 0 and below.all() and np.allclose(below, own, rtol=1e-6, atol=0)):
         raise _DamageError(tr("A node's weight is not the sum of its children's."))
-    return with_default_event(tree)
+    return _with_decisions(with_default_event(_with_weights_noted(tree, saved.version)), saved)
 
 
 def parse(text: str | bytes, name: object) -> Tree:

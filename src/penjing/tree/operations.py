@@ -76,8 +76,17 @@ def with_default_event(tree: Tree) -> Tree:
     """The tree with the rarer of two classes as its event, unless it has one."""
     if tree.task.event is not None:
         return tree
-    shares = tree.task.baseline(tree.sums[:1], tree.info.class_factors).outputs[0]
+    shares = tree.task.baseline(tree.row_sums[:1]).outputs[0]
     return tree.with_task(replace(tree.task, event=tree.task.default_event(shares)))
+
+
+def with_column_counts(tree: Tree, missing_shares: Sequence[float], level_rows: Sequence[Floats]) -> Tree:
+    """Record each column's share of missing values, and its rows per level."""
+    columns = tuple(
+        replace(column, missing_share=share, level_rows=tuple(rows.tolist()))
+        for column, share, rows in zip(tree.schema.columns, missing_shares, level_rows, strict=True)
+    )
+    return replace(tree, schema=replace(tree.schema, columns=columns))
 
 
 def without_scores(tree: Tree) -> Tree:

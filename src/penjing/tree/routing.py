@@ -59,6 +59,15 @@ def visits(tree: Tree, values: Floats, rows: Indices | None = None, *, leaves_on
         rows = rows[n_rows:]
 
 
+def leaf_visits(tree: Tree, values: Floats, rows: Indices | None = None) -> Iterator[Visits]:
+    """The same as `visits` for the leaves, and quicker for a whole table in which no row is fractional."""
+    nodes, fractional = _apply(tree, values, n_jobs=1)
+    if len(fractional):
+        return visits(tree, values, rows)
+    rows = np.arange(len(values)) if rows is None else rows
+    return iter([Visits(rows, nodes[rows], np.ones(len(rows)))])
+
+
 def _run_starts(rows: Indices) -> Indices:
     """The positions where the visits of a new row begin."""
     return np.flatnonzero(np.diff(rows, prepend=-1))
@@ -88,7 +97,7 @@ def predictions(tree: Tree, values: Floats, n_jobs: int | None = None) -> NDArra
     result = tree.predictions.take(nodes)
     if len(fractional):
         blended = _blended_outputs(tree, values, fractional)
-        result[fractional] = tree.task.predict_from_outputs(blended)
+        result[fractional] = tree.predict_from_outputs(blended)
     return result
 
 

@@ -45,7 +45,12 @@ def _column(column: Column) -> dict[str, Any]:
     if column.kind == "category":
         entry |= {"levels": [_label(level) for level in column.levels], "ordered": column.ordered}
     optional = {"spelling": column.spelling, "row_number": column.row_number, "zero_one": column.zero_one}
-    return entry | {key: value for key, value in optional.items() if value}
+    entry |= {key: value for key, value in optional.items() if value}
+    if column.missing_share is not None:
+        entry["missing_share"] = _number(_score(column.missing_share))
+    if column.level_rows:
+        entry["level_rows"] = [_number(_score(rows)) for rows in column.level_rows]
+    return entry
 
 
 def _split(tree: Tree, record: dict[str, Any]) -> dict[str, Any]:
@@ -86,6 +91,10 @@ def node_entries(tree: Tree) -> Iterator[dict[str, Any]]:
         entry: dict[str, Any] = {"id": ids[node], **_numbers(tree.task.named_sums(tree.sums[node]))}
         if tree.estimates is not None:
             entry["estimate"] = tree.estimates[node].tolist()
+        if tree.quantiles is not None and tree.weights[node]:
+            entry["quantiles"] = list(map(_number, tree.quantiles[node].tolist()))
+        if ids[node] in tree.labels:
+            entry["label"] = tree.labels[ids[node]]
         if tree.forced[node]:
             entry["forced"] = True
         if chosen_by := CHOSEN_BY.get(tree.chosen_by[node]):
@@ -114,9 +123,11 @@ def lines(tree: Tree) -> Iterator[str]:
         "criterion": task.criterion,
         "scoring": task.scoring,
         "event": None if task.event is None else text_of(task.classes[task.event]),
+        "cutoff": tree.cutoff,
         "costs": None if task.costs is None else task.costs.tolist(),
         "slack": _number(float(task.slack)),
         "class_factors": info.class_factors,
+        "row_weight": None if info.row_weight is None else _score(info.row_weight),
         "settings": dict(info.settings),
         "validation_score": info.validation_score,
         "validation_weight": info.validation_weight,

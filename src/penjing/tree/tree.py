@@ -1,6 +1,6 @@
 """The one tree: frozen arrays with one position per node, in breadth-first order."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from penjing.arrays import Floats, Indices, Mask
 from penjing.errors import Error, quoted
 from penjing.kernels import traversal
-from penjing.kernels.records import AT_MOST, BELOW, NO_BRANCH, NO_SPLIT
+from penjing.kernels.records import AT_MOST, BELOW, NO_BRANCH, NO_SPLIT, TOLERANCE
 from penjing.messages import tr
 from penjing.tasks import Answers, Task
 from penjing.tree.fit_info import ChosenBy, FitInfo
@@ -32,7 +32,10 @@ class Tree:
     """A node is a position in these arrays, and siblings are adjacent. Users see `ids`, which survive pruning.
 
     `split_of` is a node's row in `splits`, or -1 for a leaf. `sums` always describe real rows. A tree with shrinkage
-    also has `estimates`, which replace the outputs that the sums would give.
+    also has `estimates`, which replace the outputs that the sums would give. A regression tree may have the `quantiles`
+    of each node's training targets, which `analysis/quantiles.py` defines.
+
+    A person may set a `cutoff`, the probability from which the event is the answer, and give `labels` by node id.
     """
 
     schema: Schema
@@ -43,6 +46,9 @@ class Tree:
     ids: Indices
     info: FitInfo = field(default_factory=FitInfo)
     estimates: Floats | None = None
+    quantiles: Floats | None = None
+    cutoff: float | None = None
+    labels: Mapping[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for array in (self.split_of, self.sums, self.ids, self.splits.tests, self.splits.rivals, self.splits.levels):
@@ -56,8 +62,18 @@ class Tree:
     def relinked(self, first_child: Indices, split_of: Indices, sums: Floats) -> "Tree":
         """The tree with these links and sums, without the nodes that the root no longer leads to."""
         order, _, _ = breadth_first(first_child, self.splits.branch_counts(split_of))
-        estimates = None if self.estimates is None else self.estimates[order]
-        return replace(self, split_of=split_of[order], sums=sums[order], ids=self.ids[order], estimates=estimates)
+        ids = self.ids[order]
+        remaining = set(ids.tolist()) if self.labels else ()
+        return replace(
+            self,
+            split_of=split_of[order],
+            sums=sums[order],
+            ids=ids,
+            estimates=None if self.estimates is None else self.estimates[order],
+            # The quantiles describe the same rows as the sums, so they do not outlast them.
+            quantiles=self.quantiles[order] if self.quantiles is not None and sums is self.sums else None,
+            labels={node_id: text for node_id, text in self.labels.items() if node_id in remaining},
+        )
 
     def collapse(self, to_leaf: Mask) -> "Tree":
         """The tree with the marked nodes made leaves."""
@@ -152,16 +168,32 @@ class Tree:
             if max_depth is None or self.depths[node] < max_depth:
                 stack.extend(reversed(self.children(node)))
 
+    @cached_property
+    def leaves(self) -> list[int]:
+        """The leaves, in the order that they print."""
+        return [node for node in self.preorder() if self.is_leaf[node]]
+
     def sum_over_children(self, amounts: NDArray[Any]) -> Floats:
         """For each node, the sum of a per-node amount over its children."""
         return np.bincount(self.parents[1:], amounts[1:], len(self)).astype(float, copy=False)
 
+    def _over_leaves(self, combine: np.ufunc, amounts: NDArray[Any], identity: float) -> Floats:
+        combined = np.where(self.is_leaf, amounts, identity)
+        for nodes in reversed(list(self.depth_slices())):
+            combine.at(combined, self.parents[nodes], combined[nodes])
+        return combined
+
+    def sum_over_leaves(self, amounts: Floats) -> Floats:
+        """For each node, the sum of a per-node amount over the leaves that it leads to."""
+        return self._over_leaves(np.add, amounts, 0.0)
+
+    def range_over_leaves(self, amounts: NDArray[Any]) -> tuple[Floats, Floats]:
+        """The same for the least and the greatest amount. NaN is passed over."""
+        return self._over_leaves(np.fmin, amounts, np.nan), self._over_leaves(np.fmax, amounts, np.nan)
+
     def leaves_below(self) -> list[int]:
         """How many leaves each node leads to."""
-        counts, parents = self.is_leaf.astype(int).tolist(), self.parents.tolist()
-        for node in range(len(self) - 1, 0, -1):
-            counts[parents[node]] += counts[node]
-        return counts
+        return self.sum_over_leaves(np.ones(len(self))).astype(int).tolist()
 
     # How each split was chosen.
 
@@ -175,12 +207,31 @@ class Tree:
         """Which nodes have a split that a person chose."""
         return self.chosen_by == ChosenBy.HAND
 
+    @cached_property
+    def node_labels(self) -> NDArray[np.object_]:
+        """Each node's label, or else that of its nearest labelled ancestor, or else None."""
+        labels = np.full(len(self), None, object)
+        if self.labels:
+            for node, (node_id, parent) in enumerate(zip(self.ids.tolist(), self.parents.tolist(), strict=True)):
+                labels[node] = self.labels.get(node_id, labels[parent])
+        return labels
+
     # What follows from the sums.
 
     @cached_property
     def weights(self) -> Floats:
         """Each node's weight of training rows."""
         return self.task.weight_and_impurity(self.sums)[0]
+
+    @cached_property
+    def row_sums(self) -> Floats:
+        """The sums without class weights. Views show these, because they are true of the user's rows."""
+        return self.task.without_class_weights(self.sums, self.info.class_factors)
+
+    @cached_property
+    def rows(self) -> Floats:
+        """Each node's number of training rows, in which a row counts as its sample weight."""
+        return self.task.weight_and_impurity(self.row_sums)[0]
 
     @cached_property
     def impurities(self) -> Floats:
@@ -205,9 +256,21 @@ class Tree:
     @cached_property
     def predictions(self) -> NDArray[Any]:
         """Each node's encoded prediction: a class's position, or a number."""
-        if self.estimates is not None:
-            return self.task.predict_from_outputs(self.estimates)
+        if self.estimates is not None or self.cutoff is not None:
+            return self.predict_from_outputs(self.outputs)
         return self.task.predict(self.sums)[self._nearest_with_rows]
+
+    @property
+    def lowest_flagged(self) -> float | None:
+        """The least probability that reaches the cut-off, allowing for rounding error. None if there is no cut-off."""
+        return None if self.cutoff is None else self.cutoff * (1 - TOLERANCE)
+
+    def predict_from_outputs(self, outputs: Floats) -> NDArray[Any]:
+        """The encoded prediction for each row of outputs."""
+        if self.lowest_flagged is None or self.task.event is None:
+            return self.task.predict_from_outputs(outputs)
+        is_flagged = outputs[:, self.task.event] >= self.lowest_flagged
+        return np.where(is_flagged, self.task.event, self.task.predict_other_than_event(outputs))
 
     @cached_property
     def outputs(self) -> Floats:
@@ -216,6 +279,11 @@ class Tree:
             return self.estimates
         return self.task.outputs(self.sums[self._nearest_with_rows])
 
+    @cached_property
+    def has_one_answer(self) -> bool:
+        """Whether the tree has splits, and yet every leaf gives the same prediction."""
+        return len(self) > 1 and not np.ptp(self.predictions[self.is_leaf])
+
     @property
     def answers(self) -> Answers:
         """Each node's prediction and outputs."""
@@ -223,8 +291,9 @@ class Tree:
 
     @cached_property
     def risks(self) -> Floats:
-        """Each node's loss on its training rows if it were a leaf."""
-        return self.task.loss(self.sums, self.answers)
+        """Each node's loss on its training rows if it were a leaf. A cut-off does not change what is pruned."""
+        answers = self.answers if self.cutoff is None else replace(self, cutoff=None).answers
+        return self.task.loss(self.sums, answers)
 
     # What routing needs.
 

@@ -1,6 +1,7 @@
 """Draw the charts of `penjing.plot` with matplotlib, which is imported only when one is drawn."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from penjing.messages import tr, trn
 from penjing.tasks import task_for
 from penjing.tree.fit_info import PathStep
 from penjing.tree.tree import Tree
-from penjing.views.format import shown
+from penjing.views.curves import Axis, Chart, Series, tick_text
+from penjing.views.format import cell_text, shown
 from penjing.views.picture.colours import INK, LINE, MUTED, PALETTE, TRACK
 from penjing.views.picture.text_metrics import CJK_FONTS, is_wide
 from penjing.views.task_drawing import drawing_for
@@ -96,10 +98,43 @@ def gain_curve(tree: Tree, node: int, position: int, thresholds: Floats, gains: 
         ax.xaxis.set_major_formatter(lambda value, _: f"{column.decode(value):%H:%M:%S}")
     _plot_curve(ax, x, gains, BLUE, tr("each threshold"))
     best = int(gains.argmax())
-    label = tr("best: {threshold}, gain {gain:.4g}", threshold=shown(column.decode(thresholds[best])), gain=gains[best])
+    label = tr(
+        "best: {threshold}, gain {gain:.4g}", threshold=cell_text(column.decode(thresholds[best])), gain=gains[best]
+    )
     ax.plot([x[best]], [gains[best]], "o", color=ORANGE, markeredgecolor=INK, markersize=9, label=label)
     ax.set_ylim(0, 1.25 * gains[best] or 1)
     ax.legend(frameon=False, labelcolor=INK, ncols=2, loc="upper left")
+    return ax
+
+
+def _plot_series(ax: "Axes", series: Series) -> None:
+    if series.style == "reference":
+        ax.plot(series.x, series.y, color=series.colour, label=series.name, linewidth=1, linestyle="--")
+    elif series.style == "line":
+        _plot_curve(ax, series.x, series.y, series.colour, series.name)
+    else:
+        ax.plot(series.x, series.y, "o", color=series.colour, label=series.name, markersize=5)
+    if series.intervals is not None:
+        ax.vlines(series.x, *series.intervals, color=series.colour, alpha=0.5, linewidth=1.5)
+    for name, x, y in zip(series.names, series.x, series.y, strict=False):
+        ax.annotate(name, (x, y), xytext=(5, -3), textcoords="offset points", color=MUTED, fontsize=8)
+
+
+def _tick_label(axis: Axis, value: float, _position: int) -> str:
+    return tick_text(float(value), axis)
+
+
+def draw(chart: Chart, ax: "Axes | None") -> "Axes":
+    """Plot one of the charts of `curves.py`."""
+    ax = _styled_axes(ax, title=chart.title, x_label=chart.x.name, y_label=chart.y.name)
+    for series in chart.series:
+        _plot_series(ax, series)
+    for axis, ticks, set_ends in ((chart.x, ax.xaxis, ax.set_xlim), (chart.y, ax.yaxis, ax.set_ylim)):
+        # The margin keeps a line along the edge from being cut in half.
+        margin = 0.01 * (axis.high - axis.low)
+        set_ends(axis.low - margin, axis.high + margin)
+        ticks.set_major_formatter(partial(_tick_label, axis))
+    ax.legend(frameon=False, labelcolor=INK)
     return ax
 
 

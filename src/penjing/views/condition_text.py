@@ -1,17 +1,27 @@
 """Write conditions in words: a branch, a split, or the whole rule that leads to a node."""
 
 import re
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from penjing.analysis.rules import NodeRule, node_rule
-from penjing.column import Label
+from penjing.column import Column, Label
 from penjing.kernels.records import EACH_LEVEL
 from penjing.messages import tr, trc
 from penjing.tree.conditions import And, Condition, Interval, IsMissing, NodeRouting, Not, OneOf, Or
 from penjing.tree.tree import Tree
-from penjing.views.format import percent, shown
+from penjing.views.format import cell_text, percent, shown
 
-LEVELS_TO_LIST = 12
+
+class Wording(NamedTuple):
+    """The most levels that a list may have, and whether large thresholds have thousands separators."""
+
+    max_levels: int | None
+    separators: bool
+
+
+# Views write the first two. The conditions that programs read are plain, so that they can be parsed.
+SHORT, FULL, PLAIN = Wording(12, separators=True), Wording(None, separators=True), Wording(None, separators=False)
 
 # A level is quoted if it holds punctuation or words that conditions use, in any of the languages.
 _AMBIGUOUS_LEVEL = re.compile(r'[,{}"]| (or|and|或|且) |^missing$')
@@ -25,27 +35,34 @@ def level_text(level: Label) -> str:
     return text
 
 
-def _interval_text(interval: Interval) -> str:
+def commonest_first(column: Column, levels: Iterable[Label]) -> list[Label]:
+    """Some levels in the order in which a shortened list gives them."""
+    return sorted(levels, key=lambda level: -column.rows_by_level.get(level, 0))
+
+
+def _interval_text(interval: Interval, wording: Wording) -> str:
     column, low, high = interval.column, interval.low, interval.high
-    text = shown(column.name)
+    text, write = shown(column.name), cell_text if wording.separators else shown
     if interval.only_value is not None:
         return f"{text} = {interval.only_value}"
     if high is not None:
-        text = f"{text} {'<=' if high.included else '<'} {shown(column.decode(high.value))}"
+        text = f"{text} {'<=' if high.included else '<'} {write(column.decode(high.value))}"
     if low is None:
         return text
     if high is None:
-        return f"{text} {'>=' if low.included else '>'} {shown(column.decode(low.value))}"
-    return f"{shown(column.decode(low.value))} {'<=' if low.included else '<'} {text}"
+        return f"{text} {'>=' if low.included else '>'} {write(column.decode(low.value))}"
+    return f"{write(column.decode(low.value))} {'<=' if low.included else '<'} {text}"
 
 
-def _membership_text(condition: OneOf, max_levels: int | None, *, negated: bool) -> str:
+def _membership_text(condition: OneOf, wording: Wording, *, negated: bool) -> str:
     name, levels = shown(condition.column.name), condition.levels
     if len(levels) == 1:
         return f"{name} {'!=' if negated else '='} {level_text(levels[0])}"
-    listed = ", ".join(map(level_text, levels[:max_levels]))
-    if max_levels and len(levels) > max_levels:
-        listed = tr("{levels} and {count:,} more", levels=listed, count=len(levels) - max_levels)
+    if wording.max_levels and len(levels) > wording.max_levels:
+        first = ", ".join(map(level_text, commonest_first(condition.column, levels)[: wording.max_levels]))
+        listed: str = tr("{levels} and {count:,} more", levels=first, count=len(levels) - wording.max_levels)
+    else:
+        listed = ", ".join(map(level_text, levels))
     in_braces = f"{{{listed}}}"
     if negated:
         return tr("{column} not in {levels}", column=name, levels=in_braces)
@@ -56,39 +73,39 @@ def _or_missing(condition: str) -> str:
     return tr("{condition} or missing", condition=condition)
 
 
-def _words(condition: Condition, max_levels: int | None) -> str:
+def _words(condition: Condition, wording: Wording) -> str:
     match condition:
         case Interval():
-            return _interval_text(condition)
+            return _interval_text(condition, wording)
         case OneOf():
-            return _membership_text(condition, max_levels, negated=False)
+            return _membership_text(condition, wording, negated=False)
         case IsMissing(column):
             return tr("{column} is missing", column=shown(column.name))
         case Not(IsMissing(column)):
             return tr("{column} is not missing", column=shown(column.name))
         case And((Not(OneOf() as excluded), Not(IsMissing(column)))) if excluded.column is column:
-            return _membership_text(excluded, max_levels, negated=True)
+            return _membership_text(excluded, wording, negated=True)
         case Not(OneOf(column, levels) as excluded):
             if len(levels) == len(column.levels):
                 return tr("{column} is missing or unseen", column=shown(column.name))
-            return _or_missing(_membership_text(excluded, max_levels, negated=True))
+            return _or_missing(_membership_text(excluded, wording, negated=True))
         case Or((Interval() | OneOf() as known, IsMissing(column))) if known.column is column:
-            return _or_missing(_words(known, max_levels))
+            return _or_missing(_words(known, wording))
         case Or((OneOf() as known, Not(OneOf(column, levels)))) if known.column is column and levels == column.levels:
-            return tr("{condition} or missing or unseen", condition=_words(known, max_levels))
+            return tr("{condition} or missing or unseen", condition=_words(known, wording))
         case Not(part):
-            return tr("not ({condition})", condition=_words(part, max_levels))
+            return tr("not ({condition})", condition=_words(part, wording))
         case And(parts):
-            return trc("between conditions", " and ").join(_conjunct(part, max_levels) for part in parts)
+            return trc("between conditions", " and ").join(_conjunct(part, wording) for part in parts)
         case Or(parts):
             return trc("between conditions", " or ").join(
-                f"({_words(part, max_levels)})" if isinstance(part, And) else _words(part, max_levels) for part in parts
+                f"({_words(part, wording)})" if isinstance(part, And) else _words(part, wording) for part in parts
             )
 
 
-def _conjunct(condition: Condition, max_levels: int | None) -> str:
+def _conjunct(condition: Condition, wording: Wording) -> str:
     """One part of an "and". It has brackets if it has alternatives, or if a user's name or level reads as if it had."""
-    text = _words(condition, max_levels)
+    text = _words(condition, wording)
     match condition:
         case Or() | Not(OneOf()):
             return f"({text})"
@@ -96,17 +113,17 @@ def _conjunct(condition: Condition, max_levels: int | None) -> str:
             return f"({text})" if trc("between conditions", " or ") in text else text
 
 
-def condition_text(condition: Condition | None, max_levels: int | None = None) -> str:
-    """A condition in words, with at most `max_levels` levels in each list. None stands for all rows.
+def condition_text(condition: Condition | None, wording: Wording = SHORT) -> str:
+    """A condition in words. None stands for all rows.
 
     As written, every comparison is false for a missing value, and that includes `!=`.
     """
-    return str(tr("all rows") if condition is None else _words(condition, max_levels))
+    return str(tr("all rows") if condition is None else _words(condition, wording))
 
 
 def node_rule_text(rule: NodeRule) -> str:
     """A rule in words, with long lists of levels cut short."""
-    return condition_text(rule.condition(), LEVELS_TO_LIST)
+    return condition_text(rule.condition())
 
 
 def rule_text(tree: Tree, node: int) -> str:
@@ -114,7 +131,7 @@ def rule_text(tree: Tree, node: int) -> str:
     return node_rule_text(node_rule(tree, node))
 
 
-def _with_missing_values(routing: NodeRouting, branch: int, label: str, max_levels: int | None) -> str:
+def _with_missing_values(routing: NodeRouting, branch: int, label: str, wording: Wording) -> str:
     """Add to a branch's label what happens to the rows for which the split picks no branch."""
     only_missing, is_fallback = isinstance(routing.tests[0].undecided, IsMissing), routing.fallback == branch
     if routing.fallback is None:
@@ -125,7 +142,7 @@ def _with_missing_values(routing: NodeRouting, branch: int, label: str, max_leve
             return tr("{condition}; if missing, {share} of the row", condition=label, share=share)
         return tr("{condition}; if missing or on no branch, {share} of the row", condition=label, share=share)
 
-    surrogates = [_words(picks, max_levels) for test in routing.tests[1:] if (picks := test.branches[branch])]
+    surrogates = [_words(picks, wording) for test in routing.tests[1:] if (picks := test.branches[branch])]
     if surrogates:
         parts = {"condition": label, "surrogates": trc("between surrogates", ", else ").join(surrogates)}
         if only_missing and is_fallback:
@@ -141,14 +158,14 @@ def _with_missing_values(routing: NodeRouting, branch: int, label: str, max_leve
     return _or_missing(label) if only_missing else tr("{condition} or missing or on no branch", condition=label)
 
 
-def branch_text(routing: NodeRouting, branch: int, *, details: bool = False, max_levels: int | None = None) -> str:
+def branch_text(routing: NodeRouting, branch: int, *, details: bool = False, wording: Wording = SHORT) -> str:
     """How a row takes a branch. Missing values are mentioned where training learned their branch, or with `details`."""
     test = routing.tests[0]
     if (picks := test.branches[branch]) is None:
         return condition_text(test.undecided)
-    label = _words(picks, max_levels)
+    label = _words(picks, wording)
     if details:
-        label = _with_missing_values(routing, branch, label, max_levels)
+        label = _with_missing_values(routing, branch, label, wording)
     elif routing.learned and routing.fallback == branch:
         label = _or_missing(label)
     return str(label)
@@ -163,4 +180,4 @@ def split_text(split: Any, routing: NodeRouting) -> str:
     if split["kind"] == EACH_LEVEL or split["branches"] > 2:
         return str(tr("{column}, by level", column=shown(routing.tests[0].column.name)))
     branch = routing.fallback if routing.learned and routing.fallback is not None else 0
-    return branch_text(routing, branch, max_levels=LEVELS_TO_LIST)
+    return branch_text(routing, branch)

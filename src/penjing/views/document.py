@@ -3,20 +3,35 @@
 All escaping happens here, and it applies to every block, so a result never has to escape users' text itself.
 """
 
+import json
 import math
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from penjing.errors import Error
+from penjing.atomic_write import atomic
+from penjing.errors import Error, quoted
 from penjing.messages import language, tr
 from penjing.options import kinds
 from penjing.options.choices import FrameLibrary
-from penjing.views.format import aligned, shown, width
+from penjing.views.format import BAR_CELLS, aligned, bar_text, shown, width
+from penjing.views.picture.colours import RATE_SCALE, on_scale, text_colour
+from penjing.views.spreadsheet import Sheet, csv_of, xlsx_of
+
+FORMATS = {
+    ".txt": "text",
+    ".md": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".json": "json",
+    ".csv": "csv",
+    ".xlsx": "xlsx",
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,19 @@ class Heading:
 
     text: str
     level: int = 1
+
+
+class Shaded(str):
+    """A cell's text, with a `shade` from 0 to 1. HTML colours the cell, and text puts a bar after it."""
+
+    shade: float
+
+    @classmethod
+    def of(cls, text: str, shade: float) -> Self:
+        """Shade some text."""
+        cell = cls(text)
+        cell.shade = shade
+        return cell
 
 
 @dataclass(frozen=True)
@@ -47,12 +75,27 @@ def table_of(*columns: TableColumn, footnote: str = "") -> Table:
     return Table(names, list(zip(*cells, strict=True)), "".join(sides), footnote)
 
 
+def _bar(cell: str) -> str:
+    return " " + bar_text(cell.shade if isinstance(cell, Shaded) else 0).ljust(BAR_CELLS)
+
+
+def _style(cell: str) -> str:
+    if not isinstance(cell, Shaded):
+        return ""
+    background = on_scale(RATE_SCALE, cell.shade)
+    return f"background: {background}; color: {text_colour(background)}"
+
+
 def _text(block: DocumentBlock) -> str:
     match block:
         case Heading(text, level):
             return f"{shown(text)}\n{('=' if level == 1 else '-') * min(width(shown(text)), 80)}"
         case Table(header, rows, sides, footnote):
-            lines = aligned([[shown(cell) for cell in row] for row in (header, *rows)], sides)
+            shaded = {j for row in rows for j, cell in enumerate(row) if isinstance(cell, Shaded)}
+            cells = [
+                [shown(cell) + _bar(cell) * (j in shaded) for j, cell in enumerate(row)] for row in (header, *rows)
+            ]
+            lines = aligned(cells, sides)
             return "\n".join([*lines, shown(footnote)] if footnote else lines)
         case _:
             return shown(block)
@@ -111,7 +154,8 @@ _HTML = """\
 <table>
 {% for row in [block.header] + block.rows | list %}
 {% set tag = "th" if loop.first else "td" %}
-<tr>{% for cell in row %}<{{ tag }}{% if block.sides[loop.index0] == ">" %} class="figure"{% endif %}>\
+<tr>{% for cell in row %}<{{ tag }}{% if block.sides[loop.index0] == ">" %} class="figure"{% endif %}\
+{% if cell | style %} style="{{ cell | style }}"{% endif %}>\
 {{ cell | shown }}</{{ tag }}>{% endfor %}</tr>
 {% endfor %}
 </table>
@@ -129,8 +173,13 @@ def _template() -> Any:
     import jinja2
 
     environment = jinja2.Environment(autoescape=True, trim_blocks=True)
-    environment.filters["shown"] = shown
+    environment.filters |= {"shown": shown, "style": _style}
     return environment.from_string(_HTML)
+
+
+def html_fragment(blocks: Sequence[DocumentBlock]) -> str:
+    """Some blocks as HTML, for a part of a page."""
+    return str(_template().render(blocks=blocks, page=False))
 
 
 def _json_ready(value: Any) -> Any:
@@ -192,14 +241,58 @@ class Document:
         """The result as an HTML page that needs no other file."""
         return str(_template().render(blocks=self._translated_blocks(), page=True, lang=self._lang))
 
+    def _sheets(self) -> list[Sheet]:
+        """The tables for a spreadsheet, the main one first."""
+        raise Error(tr("This result is not a table, so it has no CSV or workbook. Write it as text, HTML or JSON."))
+
+    def _rendered(self, format_name: str) -> str | bytes:
+        """The contents of a file in one of the `FORMATS`."""
+        if format_name == "csv":
+            return csv_of(self._sheets()[0])
+        if format_name == "xlsx":
+            return xlsx_of(self._sheets(), [block for block in self._translated_blocks() if isinstance(block, str)])
+        if format_name == "json":
+            return json.dumps(self.to_dict(), indent=1) + "\n"
+        return {"text": self.to_text, "markdown": self.to_markdown, "html": self.to_html}[format_name]() + "\n"
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the format that the suffix names: .txt, .md, .html or .json, or for a table .csv or .xlsx."""
+        write_document(self, path, format_named_by(path))
+
     def _repr_html_(self) -> str:
-        return str(_template().render(blocks=self._translated_blocks(), page=False))
+        return html_fragment(self._translated_blocks())
 
     def __str__(self) -> str:
         return self.to_text()
 
     def __repr__(self) -> str:
         return self.to_text()
+
+
+def format_named_by(path: str | os.PathLike[str]) -> str:
+    """The format that a file's suffix names."""
+    if not isinstance(path, str | os.PathLike):
+        raise Error(tr("The path must be a file's name, not {path}.", path=quoted(path)))
+    if (suffix := os.path.splitext(path)[1].lower()) not in FORMATS:
+        raise Error(
+            tr(
+                "The name {path} does not say what to write. End it in {suffixes}.",
+                path=path,
+                suffixes=", ".join(FORMATS),
+            )
+        )
+    return FORMATS[suffix]
+
+
+def write_document(document: Document, path: str | os.PathLike[str], format_name: str) -> None:
+    """Write a result to a file, whole or not at all."""
+    content = document._rendered(format_name)
+    if isinstance(content, str):
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+        needs_mark = format_name == "csv" and not content.isascii()
+        content = content.encode("utf-8-sig" if needs_mark else "utf-8", "backslashreplace")
+    with atomic(path, None) as file:
+        file.write(content)
 
 
 class TabularDocument(Document):
@@ -214,6 +307,9 @@ class TabularDocument(Document):
 
     def _contents(self) -> dict[str, Any]:
         return {self._name: [{name: record[name] for name in self._fields} for record in self._records()]}
+
+    def _sheets(self) -> list[Sheet]:
+        return [Sheet(self._name, self._fields, self._records())]
 
     def to_frame(self, library: FrameLibrary = "pandas") -> Any:
         """The records as a data frame of 'pandas', 'polars' or 'pyarrow'."""

@@ -11,13 +11,16 @@ import numpy as np
 from penjing.analysis.counterfactual import Counterfactual, NewValue, nearest_counterfactual
 from penjing.analysis.decision_path import BranchTaken, decision_path
 from penjing.arrays import Floats
+from penjing.column import text_of
 from penjing.messages import tr, trc
+from penjing.tree import routing
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import LEVELS_TO_LIST, branch_text
+from penjing.views.condition_text import branch_text
 from penjing.views.document import Document, DocumentBlock, Table, table_of
-from penjing.views.format import percent, shown
+from penjing.views.format import cell_text, percent, rows_text
 from penjing.views.routing_notes import routing_note, value_text
-from penjing.views.task_text import prediction_text, task_text
+from penjing.views.task_text import event_name, event_probability_text, prediction_text, task_text
+from penjing.views.tree_notes import class_weight_line
 from penjing.views.tree_text import smoothing_line
 
 
@@ -55,7 +58,7 @@ class Explanation(Document):
     """One row's `prediction` and its `path`, which has an `ExplanationStep` for each branch that it took.
 
     `baseline` is the figure at the root. Adding the steps' contributions to it gives the prediction, or for
-    classification, the predicted class's `probability`.
+    classification, the predicted class's `probability`. `label` is that of the row's leaf, if it has one.
     """
 
     def __init__(self, tree: Tree, row: Floats, values: dict[str, Any]) -> None:
@@ -65,6 +68,8 @@ class Explanation(Document):
         path = decision_path(tree, row)
         self.prediction: Any = tree.schema.target.decode(path.prediction)
         self.probability: float | None = path.probability
+        self._leaf = int(routing.heaviest_leaves(tree, row[None])[0])
+        self.label: str | None = tree.node_labels[self._leaf]
         self.baseline: float = path.baseline
         self.path: list[ExplanationStep] = [self._step(taken) for taken in path.branches]
         self._empty_leaf_ids = [int(tree.ids[taken.node]) for taken in path.branches if not tree.weights[taken.node]]
@@ -76,7 +81,7 @@ class Explanation(Document):
             node=int(tree.ids[taken.node]),
             column=name,
             value=self._values[name],
-            condition=branch_text(taken.routing, taken.branch, max_levels=LEVELS_TO_LIST),
+            condition=branch_text(taken.routing, taken.branch),
             share=taken.share,
             contribution=taken.contribution,
             note=routing_note(taken, self._values),
@@ -112,6 +117,7 @@ class Explanation(Document):
         return {
             "prediction": self.prediction,
             "probability": self.probability,
+            "label": self.label,
             "baseline": self.baseline,
             "path": [vars(step) for step in self.path],
             "contributions": self.contributions,
@@ -127,7 +133,7 @@ class Explanation(Document):
         }
         if new.threshold is None or new.threshold == new.value:
             return tr("{column} from {old} to {new}", **parts)
-        parts["threshold"] = shown(column.decode(new.threshold))
+        parts["threshold"] = cell_text(column.decode(new.threshold))
         if new.value > new.threshold:
             return tr("{column} from {old} to {new} (just above {threshold})", **parts)
         return tr("{column} from {old} to {new} (just below {threshold})", **parts)
@@ -156,6 +162,32 @@ class Explanation(Document):
             (text.output_name(prediction), ">", [text.output(tree, total) for total in totals]),
         )
 
+    def _event_lines(self) -> Iterator[str]:
+        """The event's rate in the row's leaf, and how its probability compares with the cut-off."""
+        tree, leaf, event = self._tree, self._leaf, self._tree.task.event
+        if not tree.task.has_event:
+            return
+        if rows := tree.rows[leaf]:
+            yield tr(
+                "In training, leaf {id} had {rows}, with a rate of {rate} for {event}.",
+                id=tree.ids[leaf],
+                rows=rows_text(rows, tree.info.row_weight),
+                rate=percent(tree.row_sums[leaf, event] / rows),
+                event=event_name(tree),
+            )
+        if tree.lowest_flagged is None:
+            return
+        probability = float(routing.outputs(tree, self._row[None])[0, event])
+        parts = {
+            "event": event_name(tree),
+            "value": event_probability_text(tree, probability),
+            "cutoff": text_of(tree.cutoff),
+        }
+        if probability >= tree.lowest_flagged:
+            yield tr("The probability of {event} is {value}, which reaches the cut-off of {cutoff}.", **parts)
+        else:
+            yield tr("The probability of {event} is {value}, which is below the cut-off of {cutoff}.", **parts)
+
     def _blocks(self) -> Iterator[DocumentBlock]:
         tree = self._tree
         target, prediction = tree.schema.target.name, prediction_text(tree, self.prediction)
@@ -168,13 +200,18 @@ class Explanation(Document):
                 prediction=prediction,
                 probability=task_text(tree.task).output(tree, self.probability),
             )
+        if self.label is not None:
+            yield tr("Label: {label}", label=self.label)
         yield self._path_table(prediction)
+        yield from self._event_lines()
         # The branches that a fractional row takes from one node all have the same note.
         yield from dict.fromkeys(tr("At node {id}, {note}", id=s.parent, note=s.note) for s in self.path if s.note)
         for leaf_id in self._empty_leaf_ids:
             yield tr("No training row reached node {id}, so it answers as its parent does.", id=leaf_id)
         if smoothing := smoothing_line(tree):
             yield smoothing
-        if tree.task.costs is not None:
+        if class_weights := class_weight_line(tree):
+            yield class_weights
+        if tree.task.costs is not None and tree.cutoff is None:
             yield tr("The answer is the class with the least expected cost, which need not be the likeliest.")
         yield self._change_text()

@@ -5,13 +5,16 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from penjing.column import text_of
-from penjing.messages import tr, trc
+from penjing.messages import tr, trc, trn
 
 # A cell wider than this does not widen its column, or it would push every other row's figures off the screen.
 WIDEST_PADDING = 100
 # A share this close to 0 or 1 differs from it only by floating-point error.
 SHARE_TOLERANCE = 1e-9
 MAX_LISTED = 30
+# A column's value has thousands separators only from here up, so that a year has none.
+MIN_SEPARATED_VALUE = 10_000
+BAR_CELLS = 6
 
 
 def shown(value: object) -> str:
@@ -20,6 +23,15 @@ def shown(value: object) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text)
+
+
+def _separated(number: float) -> str:
+    return f"{number:,}".removesuffix(".0")
+
+
+def cell_text(value: object) -> str:
+    """A threshold or a numeric cell with every digit, and with thousands separators if it is large."""
+    return _separated(value) if isinstance(value, float) and abs(value) >= MIN_SEPARATED_VALUE else shown(value)
 
 
 def width(text: str) -> int:
@@ -77,6 +89,28 @@ def percent(share: float, *, decimals: int = 1) -> str:
     return text
 
 
+def probability_text(probability: float, cutoff: float | None = None) -> str:
+    """A probability with three decimals, or as many more as it takes not to read as 0, as 1, or as a cut-off."""
+    marks = [mark for mark in (0, 1, cutoff) if mark is not None and abs(probability - mark) > SHARE_TOLERANCE]
+    for decimals in range(3, 11):
+        text = f"{abs(probability):.{decimals}f}"
+        if all(float(text) != mark and (float(text) < mark) == (probability < mark) for mark in marks):
+            break
+    return text
+
+
+def rows_name(row_weight: float | None) -> str:
+    """The heading for numbers of rows, which are called weights unless they count rows."""
+    return tr("rows") if row_weight is None else tr("weight")
+
+
+def rows_text(rows: float, row_weight: float | None) -> str:
+    """'1 row' or '7.5 rows', or 'weight 7.5' if the weights do not count rows."""
+    if row_weight is not None:
+        return tr("weight {weight}", weight=amount(rows))
+    return trn("{rows} row", "{rows} rows", 1 if amount(rows) == "1" else 2, rows=amount(rows))
+
+
 def score_text(score: float | None) -> str:
     """A metric such as the accuracy or R², or a dash where it is undefined."""
     return "-" if score is None else f"{score:z.4f}"
@@ -85,6 +119,17 @@ def score_text(score: float | None) -> str:
 def measured(value: float, scale: float) -> str:
     """A quantity with enough significant digits to tell it from others that differ from it by about `scale`."""
     if not value or not scale:
-        return text_of(float(f"{value:.12g}"))
+        return _separated(float(f"{value:.12g}"))
     digits = max(4, 3 + math.floor(math.log10(abs(value))) - math.floor(math.log10(scale)))
-    return text_of(float(f"{value:.{min(digits, 17)}g}"))
+    return significant(value, min(digits, 17))
+
+
+def significant(value: float, digits: int) -> str:
+    """A quantity with so many significant digits."""
+    return _separated(float(f"{value:.{digits}g}"))
+
+
+def bar_text(share: float) -> str:
+    """A bar of blocks whose length shows a share from 0 to 1."""
+    whole, half = divmod(round(2 * BAR_CELLS * share), 2)
+    return "█" * whole + "▌" * half

@@ -4,13 +4,13 @@ from typing import Any
 
 from penjing.analysis.decision_path import BranchTaken, RoutedBy, ValueState
 from penjing.messages import tr
-from penjing.views.condition_text import LEVELS_TO_LIST, condition_text, level_text
-from penjing.views.format import shown
+from penjing.views.condition_text import condition_text, level_text
+from penjing.views.format import cell_text, shown
 
 
 def value_text(value: Any) -> str:
     """One of a row's values, where None is a missing one."""
-    return tr("missing") if value is None else level_text(value)
+    return tr("missing") if value is None else cell_text(value) if isinstance(value, float) else level_text(value)
 
 
 def routing_note(taken: BranchTaken, values: dict[str, Any]) -> str:
@@ -19,7 +19,7 @@ def routing_note(taken: BranchTaken, values: dict[str, Any]) -> str:
     parts = {"column": shown(name), "value": value_text(values[name])}
     if routed_by is RoutedBy.SURROGATE:
         assert taken.deciding_test is not None
-        parts["surrogate"] = condition_text(taken.deciding_test.branches[taken.branch], LEVELS_TO_LIST)
+        parts["surrogate"] = condition_text(taken.deciding_test.branches[taken.branch])
         parts["other_value"] = value_text(values[taken.deciding_test.column.name])
     match taken.value_state:
         case ValueState.MISSING:

@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 
 from penjing.analysis.merging import merge_agreeing_leaves
-from penjing.analysis.rules import NodeRule, leaf_rules
+from penjing.analysis.rules import NodeRule, below_forced_split, node_rules
+from penjing.analysis.tally import Tally, tally_of, training_tally
 from penjing.errors import Error, quoted, suggestion
 from penjing.messages import tr
 from penjing.options import kinds
-from penjing.tables.examples import Examples
+from penjing.tables.examples import Rows
 from penjing.tables.levels import Matcher
 from penjing.tasks import LeafSummary
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import condition_text
-from penjing.views.document import DocumentBlock, TabularDocument, table_of
-from penjing.views.format import amount, percent, shown
-from penjing.views.one_leaf import one_leaf_lines
+from penjing.views.condition_text import FULL, PLAIN, Wording, condition_text
+from penjing.views.document import DocumentBlock, Shaded, TabularDocument, table_of
+from penjing.views.format import amount, percent, rows_name, shown
+from penjing.views.rate_scale import RateScale
 from penjing.views.task_text import prediction_text, task_text
+from penjing.views.tree_notes import counted_line, tree_notes
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Rule:
 
     `rows` is the weight of those rows, and `coverage` is their share of the table. For classification, `right` is the
     weight that is predicted correctly and `accuracy` is its share. For regression there is `rmse`. `forced` says that
-    a person chose a split on the way to the leaf.
+    a person chose a split on the way to the leaf. A tree with an event has its `events` and `rate`, and a tree with
+    labels has the leaf's `label`. On rows with no target, every figure that needs one is None.
     """
 
     node: int
@@ -40,6 +43,9 @@ class Rule:
     accuracy: float | None
     rmse: float | None
     forced: bool
+    events: float | None = None
+    rate: float | None = None
+    label: str | None = None
 
 
 class Rules(TabularDocument, list[Rule]):
@@ -47,11 +53,15 @@ class Rules(TabularDocument, list[Rule]):
 
     _name = "rules"
 
-    def __init__(self, rules: list[Rule], tree: Tree, total_weight: float, *, on_training_rows: bool) -> None:
+    def __init__(
+        self, rules: list[Rule], tree: Tree, tally: Tally, conditions: dict[int, str], *, on_training_rows: bool
+    ) -> None:
+        """`conditions` has each rule's condition as it is printed, by node id."""
         super().__init__(rules)
-        self._tree, self._total_weight, self._on_training_rows = tree, total_weight, on_training_rows
-        fit_fields = task_text(tree.task).rule_fit_fields
-        self._fields = ["node", "condition", "prediction", "rows", "coverage", *fit_fields, "forced"]
+        self._tree, self._conditions, self._row_weight = tree, conditions, tally.row_weight
+        self._counted_line = counted_line(tree, tally, on_training_rows=on_training_rows)
+        self._fields = ["node", "condition", "prediction", "rows", "coverage", *task_text(tree.task).rule_fit_fields]
+        self._fields += ["forced"] + ["events", "rate"] * tree.task.has_event + ["label"] * bool(tree.labels)
 
     def _records(self) -> list[dict[str, Any]]:
         return [vars(rule) for rule in self]
@@ -60,7 +70,7 @@ class Rules(TabularDocument, list[Rule]):
         parts = {"target": self._tree.schema.target.name, "prediction": prediction_text(self._tree, rule.prediction)}
         if len(self._tree) == 1:
             return tr("always {target} = {prediction}", **parts)
-        parts["condition"] = rule.condition
+        parts["condition"] = self._conditions[rule.node]
         if rule.forced:
             return tr("if {condition} then {target} = {prediction} (has a split chosen by hand)", **parts)
         return tr("if {condition} then {target} = {prediction}", **parts)
@@ -70,19 +80,21 @@ class Rules(TabularDocument, list[Rule]):
         if not self:
             yield tr("No leaf gives that answer.")
             return
-        summaries = [LeafSummary(rule.rows, rule.right, rule.accuracy, rule.rmse) for rule in self]
+        summaries = [LeafSummary(rule.rows, rule.right, rule.accuracy, rule.rmse, rule.events) for rule in self]
+        fits = [text.fit(tree, summary) for summary in summaries]
+        if tree.task.has_event:
+            scale = RateScale.of(tree)
+            fits = [fit and Shaded.of(fit, scale.position(rule.rate)) for fit, rule in zip(fits, self, strict=True)]
         yield table_of(
             (tr("node"), ">", [str(rule.node) for rule in self]),
-            (tr("rows"), ">", [amount(rule.rows) for rule in self]),
+            (rows_name(self._row_weight), ">", [amount(rule.rows) for rule in self]),
             (tr("of all"), ">", [percent(rule.coverage) for rule in self]),
-            (text.fit_name(), ">", [text.fit(tree, summary) for summary in summaries]),
+            (text.fit_name(tree), ">", fits),
+            (tr("label"), "<", [rule.label or "" for rule in self]),
             (tr("rule"), "<", [self._sentence(rule) for rule in self]),  # It goes last because it may be very long.
         )
-        if self._on_training_rows:
-            yield tr("Counted on the training rows ({rows}).", rows=amount(self._total_weight))
-        else:
-            yield tr("Counted on the given rows ({rows}).", rows=amount(self._total_weight))
-        yield from one_leaf_lines(tree)
+        yield self._counted_line
+        yield from tree_notes(tree)
 
 
 def _class_position(tree: Tree, label: Any) -> int:
@@ -96,9 +108,9 @@ def _class_position(tree: Tree, label: Any) -> int:
     return position
 
 
-def _condition_with_shares(rule: NodeRule) -> str:
+def _condition_with_shares(rule: NodeRule, wording: Wording) -> str:
     """A rule in words, followed by the share of a row that passes each column in which its value is missing."""
-    condition = condition_text(rule.condition())
+    condition = condition_text(rule.condition(), wording)
     shares = [
         tr("{share} for {column}", share=percent(clause.share), column=shown(name))
         for name, clause in rule.clauses.items()
@@ -110,7 +122,7 @@ def _condition_with_shares(rule: NodeRule) -> str:
 
 
 def list_rules(
-    tree: Tree, examples: Examples | None = None, *, prediction: Any = None, merge: bool = False, details: bool = False
+    tree: Tree, rows: Rows | None = None, *, prediction: Any = None, merge: bool = False, details: bool = False
 ) -> Rules:
     """The rules of all the leaves, or of those that predict one class, counted on some rows or on the training rows.
 
@@ -118,24 +130,29 @@ def list_rules(
     """
     wanted = None if prediction is None else _class_position(tree, prediction)
     merge, details = kinds.Flag().check("merge", merge), kinds.Flag().check("details", details)
-    tree = tree if examples is None else tree.reading(examples.values)
+    tree = tree if rows is None else tree.reading(rows.values)
     tree = tree.literal if details else tree
     if merge:
         tree = merge_agreeing_leaves(tree)
-    total_weight = float(tree.weights[0] if examples is None else examples.weights.sum())
+    tally = training_tally(tree) if rows is None else tally_of(tree, rows)
+    found, summaries, forced = node_rules(tree, exact=details), tally.summaries(tree), below_forced_split(tree)
+    leaves = [leaf for leaf in tree.leaves if wanted is None or tree.predictions[leaf] == wanted]
     rules = [
         Rule(
-            node=int(tree.ids[found.leaf]),
-            condition=_condition_with_shares(found.rule),
-            prediction=tree.schema.target.decode(tree.predictions[found.leaf]),
-            rows=found.summary.weight,
-            coverage=found.summary.weight / total_weight,
-            right=found.summary.correct,
-            accuracy=found.summary.accuracy,
-            rmse=found.summary.rmse,
-            forced=found.forced,
+            node=int(tree.ids[leaf]),
+            condition=_condition_with_shares(found[leaf], PLAIN),
+            prediction=tree.schema.target.decode(tree.predictions[leaf]),
+            rows=summaries[leaf].weight,
+            coverage=summaries[leaf].weight / summaries[0].weight,
+            right=summaries[leaf].correct,
+            accuracy=summaries[leaf].accuracy,
+            rmse=summaries[leaf].rmse,
+            forced=forced[leaf],
+            events=summaries[leaf].events,
+            rate=summaries[leaf].rate,
+            label=tree.node_labels[leaf],
         )
-        for found in leaf_rules(tree, examples, exact=details)
-        if wanted is None or tree.predictions[found.leaf] == wanted
+        for leaf in leaves
     ]
-    return Rules(rules, tree, total_weight, on_training_rows=examples is None)
+    conditions = {int(tree.ids[leaf]): _condition_with_shares(found[leaf], FULL) for leaf in leaves}
+    return Rules(rules, tree, tally, conditions, on_training_rows=rows is None)

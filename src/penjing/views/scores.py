@@ -51,7 +51,7 @@ class Metrics:
 
 def _metric_values(metrics: Metrics) -> dict[str, Any]:
     """The metrics by name, with the classes written as the saved file writes them."""
-    values = {name: value for name, value in vars(metrics).items() if name != "baseline"}
+    values = {name: value for name, value in vars(metrics).items() if name not in ("baseline", "_row_weight")}
     for name, value in values.items():
         if isinstance(value, Mapping):
             values[name] = {text_of(label): share for label, share in value.items()}
@@ -64,6 +64,7 @@ class Evaluation(Document, Metrics):
     """A tree's `Metrics` on some rows. `baseline` has the same for always guessing the majority or mean of training."""
 
     _task: ClassVar[type[Task]]
+    _row_weight: float | None = None
     baseline: Metrics
 
     # A type checker must not see this method, or it would accept any misspelt metric.
@@ -82,7 +83,7 @@ class Evaluation(Document, Metrics):
         return _metric_values(self) | {"baseline": _metric_values(self.baseline)}
 
     def _blocks(self) -> Iterator[DocumentBlock]:
-        yield from task_text(self._task).score_tables(self, self.baseline)
+        yield from task_text(self._task).score_tables(self, self.baseline, self._row_weight)
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,9 +101,11 @@ class _NumberEvaluation(Evaluation, NumberScores):
 _EVALUATIONS: dict[type, type[Evaluation]] = {ClassScores: _ClassEvaluation, NumberScores: _NumberEvaluation}
 
 
-def evaluation(scores: Scores, baseline: Scores) -> Evaluation:
-    """Put a tree's scores beside those of its baseline."""
-    return _EVALUATIONS[type(scores)](**vars(scores) | {"baseline": baseline})
+def evaluation(scores: Scores, baseline: Scores, row_weight: float | None) -> Evaluation:
+    """Put a tree's scores beside those of its baseline. `row_weight` is that of the rows that were scored."""
+    result = _EVALUATIONS[type(scores)](**vars(scores) | {"baseline": baseline})
+    vars(result)["_row_weight"] = row_weight  # It is not a field, because `asdict` is to give only the metrics.
+    return result
 
 
 def too_few_rows_text() -> str:

@@ -2,29 +2,34 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from penjing.arrays import Floats
-from penjing.column import text_of
+from penjing.arrays import Floats, Mask
+from penjing.errors import Error
 from penjing.messages import tr, trn
+from penjing.options import StyleOptions
 from penjing.tasks import LeafSummary
 from penjing.tasks.regression import SQUARES
 from penjing.tree.tree import Tree
-from penjing.views.format import amount, measured, percent, score_text, shown
+from penjing.views.format import amount, measured, percent, score_text, shown, significant
 from penjing.views.metric_text import loss_name
 from penjing.views.picture import colours
+from penjing.views.picture.chosen_colours import chosen_class_colours, chosen_scale
 from penjing.views.picture.legend import LegendEntry
-from penjing.views.picture.row_count import rows_text
+from penjing.views.picture.row_count import short_rows_text
 from penjing.views.picture.text_metrics import LABEL
+from penjing.views.rate_scale import RateScale
 from penjing.views.report.confusion_matrix import confusion_matrix
-from penjing.views.task_text import task_text
+from penjing.views.task_text import event_name, event_probability_text, quantity_text, task_text
 
-MAX_CLASS_NAME_WIDTH = 260  # In pixels, in the legend.
-N_COLOUR_MAP_SWATCHES = 7
+MAX_CLASS_NAME_WIDTH, MAX_EVENT_NAME_WIDTH = 260, 90  # In pixels, in the legend and in a node box.
+N_SCALE_SWATCHES, MAX_CLASSES_COUNTED = 7, 6
+RARE_EVENT = 1 / 3
 
 
 class BarSegment(NamedTuple):
@@ -48,24 +53,72 @@ class ScoreAxis:
         return self.intercept + self.slope * errors
 
 
+def _swatches(scale: Sequence[str]) -> tuple[str, ...]:
+    return tuple(colours.on_scale(scale, position) for position in np.linspace(0, 1, N_SCALE_SWATCHES).tolist())
+
+
 class TaskDrawing(ABC):
     """How one tree's predictions are drawn. The bar, its marker and the fit are only for nodes that have rows."""
 
-    def __init__(self, tree: Tree) -> None:
-        self.tree = tree
+    def __init__(self, tree: Tree, style: StyleOptions) -> None:
+        self.tree, self.style = tree, style
 
     @cached_property
     def _fit_totals(self) -> Floats:
-        return self.tree.task.fit_totals(self.tree.sums, self.tree.predictions)
+        return self.tree.task.fit_totals(self.tree.row_sums, self.tree.predictions)
 
     def _summary(self, node: int) -> LeafSummary:
-        return self.tree.task.summary(self.tree.weights[node], self._fit_totals[node])
+        return self.tree.task.summary(self.tree.rows[node], self._fit_totals[node])
+
+    @cached_property
+    def _prediction_range(self) -> tuple[Floats, Floats]:
+        return self.tree.range_over_leaves(self.tree.predictions)
+
+    @cached_property
+    def _has_one_label(self) -> Mask:
+        codes = {text: code for code, text in enumerate({None, *self.tree.labels.values()})}
+        return np.equal(*self.tree.range_over_leaves(np.array([codes[text] for text in self.tree.node_labels])))
 
     # Node boxes and the legend.
 
+    def rows(self, node: int) -> str:
+        """A node's training rows."""
+        return short_rows_text(self.tree.rows[node], self.tree.info.row_weight)
+
+    def label(self, node: int) -> str | None:
+        """The label that all the leaves at or below a node have, if they agree."""
+        if not self.tree.labels or not self._has_one_label[node]:
+            return None
+        return self.tree.node_labels[next(leaf for leaf in self.tree.preorder(start=node) if self.tree.is_leaf[leaf])]
+
+    @abstractmethod
+    def answer(self, node: int) -> str:
+        """What the leaves at or below a node predict."""
+
+    @property
+    def leads_with_answer(self) -> bool:
+        """Whether a leaf's answer is its title. Otherwise it is a note, or is left to the heading if all agree."""
+        return True
+
+    def headline(self, node: int) -> str | None:
+        """The figure that a node's colour stands for, if that is not its prediction."""
+        return None
+
+    def hidden_notes(self, node: int) -> list[str]:
+        """What a folded box says of the leaves that it hides, besides their number and their answers."""
+        return []
+
+    @abstractmethod
+    def counts(self, node: int) -> list[str]:
+        """A line for each class of a node's training rows."""
+
     @abstractmethod
     def colour(self, node: int) -> str:
-        """The colour of a node's prediction."""
+        """The colour of a node's prediction, or of its headline."""
+
+    def folded_colour(self, node: int) -> str:
+        """The colour of a box that stands for a node's whole subtree."""
+        return self.colour(node)
 
     @abstractmethod
     def bar(self, node: int) -> tuple[BarSegment, ...]:
@@ -80,8 +133,8 @@ class TaskDrawing(ABC):
         """How well a node's prediction fits its training rows, in a few characters."""
 
     @abstractmethod
-    def fit_note(self, node: int) -> str:
-        """The line of a leaf's box that gives its fit and its rows."""
+    def leaf_notes(self, node: int) -> list[str]:
+        """The lines of a leaf's box that give its fit and its rows."""
 
     @abstractmethod
     def colour_legend(self) -> list[LegendEntry]:
@@ -89,13 +142,14 @@ class TaskDrawing(ABC):
 
     # The report.
 
-    @abstractmethod
     def training_fit_name(self) -> str:
         """The heading for `fit`."""
+        return self.table_fit_name()
 
-    @abstractmethod
     def table_fit_name(self) -> str:
         """The heading for a node's fit on a given table, which `TaskText.fit` writes."""
+        name = task_text(self.tree.task).fit_name(self.tree)
+        return name[0].upper() + name[1:]
 
     @abstractmethod
     def page_fields(self) -> dict[str, Any]:
@@ -125,13 +179,36 @@ class _ClassificationDrawing(TaskDrawing):
 
     @cached_property
     def _class_colours(self) -> list[str]:
-        return colours.class_colours(self.tree.sums[0])
+        return chosen_class_colours(self.tree, self.style.colors)
+
+    def _agreed_class(self, node: int) -> int | None:
+        low, high = self._prediction_range
+        return int(low[node]) if low[node] == high[node] else None
+
+    def answer(self, node: int) -> str:
+        agreed = self._agreed_class(node)
+        return tr("mixed") if agreed is None else shown(self.tree.task.classes[agreed])
+
+    def counts(self, node: int) -> list[str]:
+        counts, classes = self.tree.row_sums[node], self.tree.task.classes
+        present = np.flatnonzero(counts).tolist() if len(classes) > 2 else list(range(len(classes)))
+        commonest = sorted(sorted(present, key=lambda k: -counts[k])[:MAX_CLASSES_COUNTED])
+        names = (LABEL.truncate(shown(classes[k]), MAX_EVENT_NAME_WIDTH) for k in commonest)
+        lines: list[str] = [
+            tr("{label}: {count}", label=name, count=amount(counts[k]))
+            for name, k in zip(names, commonest, strict=True)
+        ]
+        return lines + [tr("and {count:,} more", count=len(present) - len(lines))] * (len(present) > len(lines))
+
+    def folded_colour(self, node: int) -> str:
+        agreed = self._agreed_class(node)
+        return colours.GREY if agreed is None else self._class_colours[agreed]
 
     def colour(self, node: int) -> str:
         return self._class_colours[self.tree.predictions[node]]
 
     def bar(self, node: int) -> tuple[BarSegment, ...]:
-        shares = self.tree.sums[node] / self.tree.weights[node]
+        shares = self.tree.row_sums[node] / self.tree.rows[node]
         ends = shares.cumsum()
         return tuple(BarSegment(ends[k] - shares[k], ends[k], self._class_colours[k]) for k in np.flatnonzero(shares))
 
@@ -141,8 +218,8 @@ class _ClassificationDrawing(TaskDrawing):
     def fit(self, node: int) -> str:
         return task_text(self.tree.task).fit(self.tree, self._summary(node))
 
-    def fit_note(self, node: int) -> str:
-        return tr("{accuracy} of {rows}", accuracy=self.fit(node), rows=rows_text(self.tree.weights[node]))
+    def leaf_notes(self, node: int) -> list[str]:
+        return [tr("{accuracy} of {rows}", accuracy=self.fit(node), rows=self.rows(node))]
 
     def colour_legend(self) -> list[LegendEntry]:
         entries = [
@@ -156,12 +233,6 @@ class _ClassificationDrawing(TaskDrawing):
             )
         return entries
 
-    def training_fit_name(self) -> str:
-        return tr("Right")
-
-    def table_fit_name(self) -> str:
-        return tr("Right")
-
     def page_fields(self) -> dict[str, Any]:
         task = self.tree.task
         return {
@@ -172,10 +243,12 @@ class _ClassificationDrawing(TaskDrawing):
             ],
             "costs": None if task.costs is None else task.costs.tolist(),
             "slack": float(task.slack),
+            "event": task.event,
+            "lowestFlagged": self.tree.lowest_flagged,
         }
 
     def page_node_fields(self, node: int) -> dict[str, Any]:
-        counts, weight = self.tree.sums[node].tolist(), float(self.tree.weights[node])
+        counts, weight = self.tree.row_sums[node].tolist(), float(self.tree.rows[node])
         return {
             "classCounts": [
                 (position, f"{amount(count)} · {percent(count / weight)}", count / weight)
@@ -204,8 +277,86 @@ class _ClassificationDrawing(TaskDrawing):
         return tr("fall in Gini impurity") if self.tree.task.criterion == "gini" else tr("information gain (bits)")
 
 
+class _EventDrawing(_ClassificationDrawing):
+    """Every node shows the event's rate and is shaded by it, so there is no need for a bar."""
+
+    @cached_property
+    def _scale(self) -> Sequence[str]:
+        return chosen_scale(self.tree, self.style.colors, colours.RATE_SCALE)
+
+    @cached_property
+    def _rate_scale(self) -> RateScale:
+        return RateScale.of(self.tree)
+
+    @cached_property
+    def _rates(self) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return self.tree.row_sums[:, self.tree.task.event] / self.tree.rows
+
+    @cached_property
+    def _rate_range(self) -> tuple[Floats, Floats]:
+        return self.tree.range_over_leaves(self._rates)
+
+    @cached_property
+    def _class_colours(self) -> list[str]:
+        if self.tree.task.n_classes > 2:
+            return colours.class_colours(self.tree.row_sums[0])
+        low, high = colours.line_colour(self._scale[0]), self._scale[-1]
+        return [high, low] if self.tree.task.event == 0 else [low, high]
+
+    @property
+    def leads_with_answer(self) -> bool:
+        # The majority answer says little about a rare event: a row of boxes titled "good" hides how they differ.
+        tree = self.tree
+        is_majority = tree.cutoff is None and tree.task.costs is None and tree.info.class_factors is None
+        return not tree.has_one_answer and not (is_majority and self._rates[0] < RARE_EVENT)
+
+    def headline(self, node: int) -> str:
+        event = LABEL.truncate(event_name(self.tree), MAX_EVENT_NAME_WIDTH)
+        return tr("{label}: {count}", label=event, count=self.fit(node))
+
+    def hidden_notes(self, node: int) -> list[str]:
+        low, high = (ends[node] for ends in self._rate_range)
+        return [tr("from {low} to {high}", low=percent(low), high=percent(high))] if low < high else []
+
+    def colour(self, node: int) -> str:
+        if not self.tree.rows[node]:
+            return colours.GREY
+        return colours.on_scale(self._scale, self._rate_scale.position(self._rates[node]))
+
+    def folded_colour(self, node: int) -> str:
+        return self.colour(node)
+
+    def bar(self, node: int) -> tuple[BarSegment, ...]:
+        return ()
+
+    def fit(self, node: int) -> str:
+        return percent(self._rates[node])
+
+    def leaf_notes(self, node: int) -> list[str]:
+        tree, probability = self.tree, float(self.tree.outputs[node, self.tree.task.event])
+        lowest = tree.lowest_flagged
+        if lowest is None or (probability >= lowest) == (self._rates[node] >= lowest):
+            return [self.rows(node)]
+        # The rate is on the other side of the cut-off, so without the probability the answer would look wrong.
+        return [self.rows(node), tr("probability {value}", value=event_probability_text(tree, probability))]
+
+    def colour_legend(self) -> list[LegendEntry]:
+        event, top = LABEL.truncate(event_name(self.tree), MAX_CLASS_NAME_WIDTH), self._rate_scale.top
+        parts = {"target": LABEL.truncate(shown(self.tree.schema.target.name), MAX_CLASS_NAME_WIDTH), "event": event}
+        if np.nanmax(self._rates) > top:
+            text = tr("rate of {target} = {event}, from 0% to {top}% or more", top=significant(100 * top, 3), **parts)
+        else:
+            text = tr("rate of {target} = {event}, from 0% to {top}%", top=significant(100 * top, 3), **parts)
+        return [LegendEntry(text, _swatches(self._scale))]
+
+
 class _RegressionDrawing(TaskDrawing):
-    """Predictions lie on a colour map. A bar spans one RMSE either side of the prediction, on a shared scale."""
+    """Predictions lie on a colour scale. A bar spans one RMSE either side of the prediction, on a shared scale."""
+
+    @cached_property
+    def _scale(self) -> Sequence[str]:
+        return chosen_scale(self.tree, self.style.colors, colours.NUMBER_SCALE)
 
     @cached_property
     def _rmses(self) -> Floats:
@@ -226,12 +377,19 @@ class _RegressionDrawing(TaskDrawing):
         return math.floor(low / step) * step, math.ceil(high / step) * step
 
     def _position(self, value: float) -> float:
-        """Where a value lies on a bar and on the colour map, from 0 to 1."""
+        """Where a value lies on a bar and on the colour scale, from 0 to 1."""
         low, high = self._range
         return min(max(float(value - low) / (high - low), 0), 1) if high > low else 0.5
 
+    def answer(self, node: int) -> str:
+        low, high = (quantity_text(self.tree, float(ends[node])) for ends in self._prediction_range)
+        return low if low == high else tr("{low} to {high}", low=low, high=high)
+
+    def counts(self, node: int) -> list[str]:
+        raise Error(tr("A regression tree has no classes to count. Leave 'counts' out of {option.show}."))
+
     def colour(self, node: int) -> str:
-        return colours.number_colour(self.marker(node))
+        return colours.on_scale(self._scale, self.marker(node))
 
     def bar(self, node: int) -> tuple[BarSegment, ...]:
         mean, rmse = self.tree.predictions[node], self._rmses[node]
@@ -241,10 +399,10 @@ class _RegressionDrawing(TaskDrawing):
         return self._position(self.tree.predictions[node])
 
     def fit(self, node: int) -> str:
-        return f"± {text_of(float(f'{self._rmses[node]:.3g}'))}"
+        return f"± {significant(self._rmses[node], 3)}"
 
-    def fit_note(self, node: int) -> str:
-        return tr("{spread} in {rows}", spread=self.fit(node), rows=rows_text(self.tree.weights[node]))
+    def leaf_notes(self, node: int) -> list[str]:
+        return [tr("{spread} in {rows}", spread=self.fit(node), rows=self.rows(node))]
 
     def colour_legend(self) -> list[LegendEntry]:
         low, high = (measured(end, 10 * (self._range[1] - self._range[0])) for end in self._range)
@@ -252,13 +410,10 @@ class _RegressionDrawing(TaskDrawing):
             text = tr("bars run from {low} to {high}, and show the mean ± one standard deviation", low=low, high=high)
         else:
             text = tr("bars run from {low} to {high}, and show the smoothed mean ± its RMSE", low=low, high=high)
-        return [LegendEntry(text, tuple(map(colours.number_colour, np.linspace(0, 1, N_COLOUR_MAP_SWATCHES).tolist())))]
+        return [LegendEntry(text, _swatches(self._scale))]
 
     def training_fit_name(self) -> str:
         return tr("Spread")
-
-    def table_fit_name(self) -> str:
-        return tr("RMSE")
 
     def page_fields(self) -> dict[str, Any]:
         # The scale is the one that `task_text.quantity_text` chooses its digits by.
@@ -283,6 +438,6 @@ class _RegressionDrawing(TaskDrawing):
 _DRAWINGS: dict[str, type[TaskDrawing]] = {"classification": _ClassificationDrawing, "regression": _RegressionDrawing}
 
 
-def drawing_for(tree: Tree) -> TaskDrawing:
+def drawing_for(tree: Tree, style: StyleOptions | None = None) -> TaskDrawing:
     """How to draw a tree, by its task."""
-    return _DRAWINGS[tree.task.name](tree)
+    return (_EventDrawing if tree.task.has_event else _DRAWINGS[tree.task.name])(tree, style or StyleOptions())

@@ -1,22 +1,34 @@
 """The wording that differs between tasks. Views call `task_text(task)`, and never ask which task it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from penjing.arrays import Floats
-from penjing.column import text_of
 from penjing.kernels.records import TOLERANCE
 from penjing.messages import tr
 from penjing.tasks import TASKS, LeafSummary, Task
 from penjing.tasks.regression import MEAN, SQUARES
 from penjing.tree.tree import Tree
 from penjing.views.document import Table
-from penjing.views.format import amount, measured, percent, score_text, short_list, shown
+from penjing.views.format import (
+    amount,
+    bar_text,
+    measured,
+    percent,
+    probability_text,
+    rows_name,
+    rows_text,
+    score_text,
+    short_list,
+    shown,
+    significant,
+)
 from penjing.views.metric_text import metric_name
+from penjing.views.rate_scale import RateScale
 
 MAX_CLASSES_IN_MATRIX = 30
 MAX_CLASSES_IN_FORMULA = 4
@@ -36,13 +48,20 @@ class CriterionText:
     rule: str
 
 
+class NodeColumn(NamedTuple):
+    """A column of the text tree. `cell` writes a node's figure from its summary. Some are only for leaves."""
+
+    name: str
+    side: str
+    cell: Callable[[int, LeafSummary], str]
+    leaves_only: bool = True
+
+
 class TaskText(ABC):
     """One task's wording. Each method translates when it is called, so it follows the current language."""
 
     # The fields of a `Rule` that say how well it fits.
     rule_fit_fields: ClassVar[tuple[str, ...]]
-    # The alignment of the text tree's columns, from the prediction on.
-    leaf_sides: ClassVar[str]
 
     # Names.
 
@@ -74,10 +93,10 @@ class TaskText(ABC):
 
     @abstractmethod
     def fit(self, tree: Tree, summary: LeafSummary) -> str:
-        """How well a prediction fits a node's rows: the share right, or the RMSE. It is empty if there are no rows."""
+        """The figure that sums up a node's rows: the event's rate, the share right, or the RMSE. It may be empty."""
 
     @abstractmethod
-    def fit_name(self) -> str:
+    def fit_name(self, tree: Tree) -> str:
         """The heading for `fit`."""
 
     @abstractmethod
@@ -87,19 +106,15 @@ class TaskText(ABC):
     # The text tree, and scores.
 
     @abstractmethod
-    def leaf_header(self, tree: Tree) -> list[str]:
-        """The headings of the text tree's columns, from the prediction on."""
-
-    @abstractmethod
-    def leaf_fit_cells(self, tree: Tree, summary: LeafSummary) -> list[str]:
-        """The cells that follow a leaf's prediction and rows in the text tree."""
+    def node_columns(self, tree: Tree) -> list[NodeColumn]:
+        """The text tree's columns, from the prediction on."""
 
     @abstractmethod
     def shrinkage_note(self) -> str:
         """Why the outputs of a tree with shrinkage differ from those of its training rows."""
 
     @abstractmethod
-    def score_tables(self, scores: Any, baseline: Any) -> list[Table]:
+    def score_tables(self, scores: Any, baseline: Any, row_weight: float | None) -> list[Table]:
         """The task's `Scores` for a tree, beside those for its baseline."""
 
     # The worked steps.
@@ -137,7 +152,6 @@ class _ClassificationText(TaskText):
     """A prediction is a class, and an output is a probability."""
 
     rule_fit_fields = ("right", "accuracy")
-    leaf_sides = "<>>>"
 
     def name(self) -> str:
         return tr("classification")
@@ -165,8 +179,7 @@ class _ClassificationText(TaskText):
         return shown(prediction)
 
     def output(self, tree: Tree, value: float) -> str:
-        # A sum of contributions that should be 0 may fall just below it.
-        return f"{abs(value):.3f}"
+        return probability_text(value)
 
     def output_name(self, prediction: str) -> str:
         return f"P({prediction})"
@@ -174,17 +187,18 @@ class _ClassificationText(TaskText):
     def fit(self, tree: Tree, summary: LeafSummary) -> str:
         return "" if summary.accuracy is None else percent(summary.accuracy)
 
-    def fit_name(self) -> str:
+    def fit_name(self, tree: Tree) -> str:
         return tr("right")
 
     def gain(self, value: float, extra_digits: int) -> str:
         return f"{value:.{3 + extra_digits}f}"
 
-    def leaf_header(self, tree: Tree) -> list[str]:
-        return [tr("answer"), tr("rows"), self.fit_name(), ""]
-
-    def leaf_fit_cells(self, tree: Tree, summary: LeafSummary) -> list[str]:
-        return [amount(summary.correct or 0), self.fit(tree, summary)]
+    def node_columns(self, tree: Tree) -> list[NodeColumn]:
+        return [
+            *_answer_and_rows(tree, tr("answer"), "<"),
+            NodeColumn(self.fit_name(tree), ">", lambda _, fit: amount(fit.correct or 0)),
+            NodeColumn("", ">", lambda _, fit: self.fit(tree, fit)),
+        ]
 
     def shrinkage_note(self) -> str:
         return tr(
@@ -192,7 +206,7 @@ class _ClassificationText(TaskText):
             "so they differ from those of its own rows."
         )
 
-    def score_tables(self, scores: Any, baseline: Any) -> list[Table]:
+    def score_tables(self, scores: Any, baseline: Any, row_weight: float | None) -> list[Table]:
         names = {metric: metric_name(metric) for metric in ("accuracy", "log_loss", "brier", "auc")}
         if scores.cost is not None:
             names["cost"] = tr("cost per row")
@@ -201,7 +215,7 @@ class _ClassificationText(TaskText):
         ]
 
         predicted = scores.classes if len(scores.classes) <= MAX_CLASSES_IN_MATRIX else []
-        header: list[str] = [tr("actual"), tr("precision"), tr("recall"), tr("rows")]
+        header: list[str] = [tr("actual"), tr("precision"), tr("recall"), rows_name(row_weight)]
         header += [tr("as {label}", label=shown(label)) for label in predicted]
         by_class = [
             [
@@ -213,7 +227,10 @@ class _ClassificationText(TaskText):
             ]
             for label, counts in zip(scores.classes, scores.confusion, strict=True)
         ]
-        return [_metrics_table(self, scores.rows, overall), Table(header, by_class, "<" + ">" * (len(header) - 1))]
+        return [
+            _metrics_table(self, scores.rows, row_weight, overall),
+            Table(header, by_class, "<" + ">" * (len(header) - 1)),
+        ]
 
     def sums(self, tree: Tree, sums: Floats) -> str:
         classes = tree.task.classes
@@ -225,7 +242,10 @@ class _ClassificationText(TaskText):
         return tr("classes")
 
     def node_rows(self, tree: Tree, node: int) -> str:
-        return tr("Rows: {rows} ({counts}).", rows=amount(tree.weights[node]), counts=self.sums(tree, tree.sums[node]))
+        parts = {"rows": amount(tree.weights[node]), "counts": self.sums(tree, tree.sums[node])}
+        return (
+            tr("Weight: {rows} ({counts}).", **parts) if _is_weighted(tree) else tr("Rows: {rows} ({counts}).", **parts)
+        )
 
     def impurity_formula(self, tree: Tree, node: int) -> str | None:
         counts = tree.sums[node]
@@ -253,11 +273,34 @@ class _ClassificationText(TaskText):
         return task.costs is None and task.scoring == task.metric
 
 
+class _EventText(_ClassificationText):
+    """One class is the event, and its rate sums up a node."""
+
+    def fit(self, tree: Tree, summary: LeafSummary) -> str:
+        return "" if summary.rate is None else percent(summary.rate)
+
+    def fit_name(self, tree: Tree) -> str:
+        return tr("rate of {event}", event=event_name(tree))
+
+    def node_columns(self, tree: Tree) -> list[NodeColumn]:
+        scale, probabilities = RateScale.of(tree), tree.outputs[:, tree.task.event]
+        columns = [
+            *_answer_and_rows(tree, tr("answer"), "<"),
+            NodeColumn(tr("events"), ">", lambda _, fit: amount(fit.events or 0), leaves_only=False),
+            NodeColumn(self.fit_name(tree), ">", lambda _, fit: self.fit(tree, fit), leaves_only=False),
+            NodeColumn("", "<", lambda _, fit: bar_text(scale.position(fit.rate)), leaves_only=False),
+        ]
+        # Where the answers turn on a probability that is not the rate, a reader needs to see it.
+        if tree.info.class_factors is not None or (tree.cutoff is not None and tree.estimates is not None):
+            name = self.output_name(event_name(tree))
+            columns.append(NodeColumn(name, ">", lambda node, _: event_probability_text(tree, probabilities[node])))
+        return columns
+
+
 class _RegressionText(TaskText):
     """A prediction and an output are both a quantity in the target's units."""
 
     rule_fit_fields = ("rmse",)
-    leaf_sides = ">>>"
 
     def name(self) -> str:
         return tr("regression")
@@ -283,31 +326,27 @@ class _RegressionText(TaskText):
     def fit(self, tree: Tree, summary: LeafSummary) -> str:
         return "" if summary.rmse is None else quantity_text(tree, summary.rmse)
 
-    def fit_name(self) -> str:
+    def fit_name(self, tree: Tree) -> str:
         return tr("RMSE")
 
     def gain(self, value: float, extra_digits: int) -> str:
-        return text_of(float(f"{value:.{4 + extra_digits}g}"))
+        return significant(value, 4 + extra_digits)
 
-    def leaf_header(self, tree: Tree) -> list[str]:
-        if tree.estimates is None:
-            return [tr("mean"), tr("rows"), tr("sd")]
+    def node_columns(self, tree: Tree) -> list[NodeColumn]:
         # A shrunk prediction is not its rows' mean, so their distance from it is not their standard deviation.
-        return [tr("answer"), tr("rows"), self.fit_name()]
-
-    def leaf_fit_cells(self, tree: Tree, summary: LeafSummary) -> list[str]:
-        return [self.fit(tree, summary)]
+        answer, spread = (tr("mean"), tr("sd")) if tree.estimates is None else (tr("answer"), self.fit_name(tree))
+        return [*_answer_and_rows(tree, answer, ">"), NodeColumn(spread, ">", lambda _, fit: self.fit(tree, fit))]
 
     def shrinkage_note(self) -> str:
         return tr("The means are smoothed: a node leans towards its parent, so they differ from those of its own rows.")
 
-    def score_tables(self, scores: Any, baseline: Any) -> list[Table]:
+    def score_tables(self, scores: Any, baseline: Any, row_weight: float | None) -> list[Table]:
         overall = [
             [tr("RMSE"), measured(scores.rmse, baseline.rmse), measured(baseline.rmse, baseline.rmse)],
             [tr("MAE"), measured(scores.mae, baseline.rmse), measured(baseline.mae, baseline.rmse)],
             [metric_name("r2"), score_text(scores.r2), score_text(baseline.r2)],
         ]
-        return [_metrics_table(self, scores.rows, overall)]
+        return [_metrics_table(self, scores.rows, row_weight, overall)]
 
     def sums(self, tree: Tree, sums: Floats) -> str:
         return quantity_text(tree, sums[MEAN])
@@ -316,15 +355,44 @@ class _RegressionText(TaskText):
         return tr("mean")
 
     def node_rows(self, tree: Tree, node: int) -> str:
-        mean = self.sums(tree, tree.sums[node])
-        return tr("Rows: {rows}, with mean {mean}.", rows=amount(tree.weights[node]), mean=mean)
+        parts = {"rows": amount(tree.weights[node]), "mean": self.sums(tree, tree.sums[node])}
+        if _is_weighted(tree):
+            return tr("Weight: {rows}, with mean {mean}.", **parts)
+        return tr("Rows: {rows}, with mean {mean}.", **parts)
 
     def validation_measure(self, task: Task) -> str:
         return tr("validation mean squared error")
 
 
-def _metrics_table(text: TaskText, weight: float, rows: list[list[str]]) -> Table:
-    return Table([tr("{rows} rows", rows=amount(weight)), tr("tree"), text.baseline_name()], rows, "<>>")
+def _is_weighted(tree: Tree) -> bool:
+    return tree.info.class_factors is not None or tree.info.row_weight is not None
+
+
+def weights_name(tree: Tree) -> str:
+    """The heading for the weights that a tree was grown by, which include its class weights."""
+    return tr("weight") if _is_weighted(tree) else tr("rows")
+
+
+def _answer_and_rows(tree: Tree, name: str, side: str) -> list[NodeColumn]:
+    return [
+        NodeColumn(name, side, lambda node, _: node_prediction_text(tree, node)),
+        NodeColumn(rows_name(tree.info.row_weight), ">", lambda _, fit: amount(fit.weight), leaves_only=False),
+    ]
+
+
+def event_name(tree: Tree) -> str:
+    """The event's class as text."""
+    assert tree.task.event is not None
+    return shown(tree.task.classes[tree.task.event])
+
+
+def event_probability_text(tree: Tree, probability: float) -> str:
+    """A probability of the event, with enough digits to show which side of the cut-off it lies on."""
+    return probability_text(probability, tree.cutoff)
+
+
+def _metrics_table(text: TaskText, weight: float, row_weight: float | None, rows: list[list[str]]) -> Table:
+    return Table([rows_text(weight, row_weight), tr("tree"), text.baseline_name()], rows, "<>>")
 
 
 _TEXTS: dict[str, TaskText] = {"classification": _ClassificationText(), "regression": _RegressionText()}
@@ -332,7 +400,7 @@ _TEXTS: dict[str, TaskText] = {"classification": _ClassificationText(), "regress
 
 def task_text(task: Task | type[Task]) -> TaskText:
     """The wording of a task."""
-    return _TEXTS[task.name]
+    return _EventText() if isinstance(task, Task) and task.has_event else _TEXTS[task.name]
 
 
 def text_for_metrics(metrics: Collection[str]) -> TaskText:

@@ -1,18 +1,22 @@
 """A tree as aligned text, with one line for each node."""
 
+import re
 from itertools import islice
 
+from penjing.analysis.tally import training_summaries
 from penjing.messages import tr, trn
 from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import LEVELS_TO_LIST, branch_text
-from penjing.views.format import aligned, amount, score_text, shown
+from penjing.views.condition_text import FULL, SHORT, branch_text
+from penjing.views.format import aligned, rows_text, score_text, shown, width
 from penjing.views.metric_text import metric_name
-from penjing.views.one_leaf import one_leaf_lines
-from penjing.views.task_text import node_prediction_text, task_text
+from penjing.views.task_text import NodeColumn, task_text
+from penjing.views.tree_notes import tree_notes
 
 # Deeper lines give their depth as a number. Otherwise a long chain's text would grow with the square of its length.
 MAX_INDENT = 20
+# A long condition wraps at this many cells from the margin, but it always has this much room after its indent.
+WRAP_AT, MIN_ROOM = 64, 36
 
 
 def summary(tree: Tree) -> str:
@@ -41,10 +45,10 @@ def validation_line(tree: Tree) -> str | None:
     if score is None or weight is None:
         return None
     return tr(
-        "Validation {metric} {score} on {rows} rows (used for pruning, so optimistic)",
+        "Validation {metric} {score} on {rows} (used for pruning, so optimistic)",
         metric=metric_name(tree.task.metric),
         score=score_text(score),
-        rows=amount(weight),
+        rows=rows_text(weight, tree.info.row_weight),
     )
 
 
@@ -54,7 +58,7 @@ def smoothing_line(tree: Tree) -> str | None:
 
 
 def _footnotes(tree: Tree, n_hidden: int) -> list[str]:
-    lines = one_leaf_lines(tree)
+    lines = tree_notes(tree)
     if n_hidden:
         lines.append(trn("{count:,} node not shown.", "{count:,} nodes not shown.", n_hidden))
     if binned := tree.info.settings.get("cut_at_quantiles"):
@@ -70,6 +74,25 @@ def _footnotes(tree: Tree, n_hidden: int) -> list[str]:
     return lines
 
 
+def _wrapped(label: str, room: int) -> list[str]:
+    """A label in lines that break between the items of a list, or between the parts of a long condition."""
+    if width(label) <= room:
+        return [label]
+    lines = [""]
+    for piece in re.split(r"(?<=[,;] )", label):
+        if lines[-1] and width(lines[-1] + piece.rstrip()) > room:
+            lines.append("")
+        lines[-1] += piece
+    return [line.rstrip() for line in lines]
+
+
+def _columns(tree: Tree) -> list[NodeColumn]:
+    columns = task_text(tree.task).node_columns(tree)
+    if tree.labels:
+        columns.append(NodeColumn(tr("label"), "<", lambda node, _: shown(tree.node_labels[node] or "")))
+    return columns
+
+
 def tree_as_text(
     tree: Tree, *, max_depth: int | None = None, details: bool = False, max_lines: int | None = None
 ) -> str:
@@ -80,14 +103,8 @@ def tree_as_text(
     tree = tree.literal if details else tree
     if max_lines and len(tree) > max_lines:
         max_depth = max(1, int(tree.depths[max_lines]) - 1)
-    text, n_leaves, max_levels = task_text(tree.task), tree.leaves_below(), None if details else LEVELS_TO_LIST
-    fit_totals = tree.task.fit_totals(tree.sums, tree.predictions)
-
-    def leaf_cells(node: int) -> list[str]:
-        fit = tree.task.summary(tree.weights[node], fit_totals[node])
-        return [node_prediction_text(tree, node), amount(fit.weight), *text.leaf_fit_cells(tree, fit)]
-
-    rows = [["", *text.leaf_header(tree)]]
+    columns, summaries, n_leaves = _columns(tree), training_summaries(tree), tree.leaves_below()
+    rows, n_shown = [["", *(column.name for column in columns)]], 0
     labels: dict[int, str] = {0: tr("all rows")}
     guides: list[str] = []  # For each ancestor of the current node, the line that runs down to its later siblings.
     for node in islice(tree.preorder(max_depth), max_lines):
@@ -103,15 +120,17 @@ def tree_as_text(
         if tree.forced[node]:
             label = tr("{branch} (split chosen by hand)", branch=label)
 
-        if tree.is_leaf[node]:
-            rows.append([indent + label, *leaf_cells(node)])
-        elif depth == max_depth:
+        is_open = not tree.is_leaf[node] and depth != max_depth
+        if not is_open and not tree.is_leaf[node]:
             label = trn("{branch} ... {count:,} leaf", "{branch} ... {count:,} leaves", n_leaves[node], branch=label)
-            rows.append([indent + label, *leaf_cells(node)])
-        else:
-            rows.append([indent + label, "", amount(tree.weights[node])])
+        first, *rest = _wrapped(label, max(WRAP_AT - len(indent), MIN_ROOM))
+        cells = ["" if is_open and column.leaves_only else column.cell(node, summaries[node]) for column in columns]
+        hanging = indent.replace("├─", "│ ").replace("└─", "  ") + ("│ " if is_open else "  ")
+        rows += [[indent + first, *cells], *([hanging + line] for line in rest)]
+        n_shown += 1
+        if is_open:
             routing = routing_at(tree, node)
             for branch, child in enumerate(tree.children(node)):
-                labels[child] = branch_text(routing, branch, details=details, max_levels=max_levels)
-    n_hidden = len(tree) - (len(rows) - 1)
-    return "\n".join([summary(tree), *aligned(rows, "<" + text.leaf_sides), *_footnotes(tree, n_hidden)])
+                labels[child] = branch_text(routing, branch, details=details, wording=FULL if details else SHORT)
+    lines = aligned(rows, "<" + "".join(column.side for column in columns))
+    return "\n".join([summary(tree), *lines, *_footnotes(tree, len(tree) - n_shown)])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow
 import pytest
-from engine_checks import EXACT, assert_same_tree, columns_for, flat, mixed_frame
+from engine_checks import EXACT, assert_counted_alike, assert_same_tree, columns_for, flat, mixed_frame
 from helpers import needs_reference, nodes_of, reference_table
 from spark_session import SPARK_MARKS, spark  # noqa: F401
 
@@ -58,6 +58,11 @@ def test_quantile_cuts_on_text_send_rows_where_the_counts_say(sent, monkeypatch)
     assert "more than 8 values: x, at" in str(tree)
     assert np.bincount(tree.apply(frame))[1:].tolist() == [node.weight for node in nodes_of(tree)[1:]]
     assert np.mean(tree.predict(frame) == frame["y"]) > 0.9
+
+
+@pytest.mark.parametrize(("target", "missing"), [("grade", "fractional"), ("amount", "learned")])
+def test_segments_and_drift_are_counted_in_spark(sent, target, missing):
+    assert_counted_alike(sent, target, missing, weighted=True)
 
 
 def test_a_frame_is_answered_and_scored_as_its_rows_are_in_memory(sent):

@@ -98,5 +98,5 @@ def test_passes_follow_the_depth_and_each_depth_is_reported(monkeypatch):
     tree = penjing.fit(TRAINING, algorithm="cart", max_depth=5, **columns_for("amount"), **DUCKDB)
     progress.listener.reset(token)
     assert tree.n_leaves > 20
-    assert len(passes) == 5
+    assert len(passes) == 5 + 1  # The last one counts the categories' levels.
     assert [doing for doing in said if "depth" in doing] == [f"depth {depth}" for depth in range(1, 6)]

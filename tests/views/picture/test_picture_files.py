@@ -48,6 +48,9 @@ def test_the_export_command(tmp_path):
     assert not (tmp_path / "t.gif").exists()
 
 
-def test_the_readmes_picture_is_current():
-    # To renew it, export this tree over the file.
-    assert (ROOT / "docs/images/penguins.svg").read_text(encoding="utf-8") == fitted("penguins", "rpart").to_svg()
+@pytest.mark.parametrize(
+    ("name", "algorithm", "options"), [("penguins", "rpart", {}), ("concrete", "cart", {"max_leaf_nodes": 6})]
+)
+def test_the_pictures_in_the_docs_are_current(name, algorithm, options):
+    # To renew one, export its tree over the file.
+    assert (ROOT / f"docs/images/{name}.svg").read_text(encoding="utf-8") == fitted(name, algorithm, **options).to_svg()

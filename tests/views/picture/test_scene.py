@@ -32,10 +32,10 @@ def test_a_row_dims_all_but_its_path_and_shows_its_values():
 
 def test_a_depth_limit_says_what_it_hides():
     picture = Picture(fitted("watermelon-2.0", "id3").to_svg(max_depth=1))
-    assert [box.lines[-1] for box in picture.node_boxes[1:]] == [
-        "6 leaves hidden",
-        "2 leaves hidden",
-        "100.0% of 3 rows",
+    assert [box.lines for box in picture.node_boxes[1:]] == [
+        ["mixed", "是: 77.8%", "9 rows", "6 leaves hidden", "from 0.0% to 100.0%"],
+        ["mixed", "是: 20.0%", "5 rows", "2 leaves hidden", "from 0.0% to 100.0%"],
+        ["否", "是: 0.0%", "3 rows"],
     ]
     assert "10 of 14 nodes hidden" in picture.texts[1]
 
@@ -67,8 +67,8 @@ def test_long_names_are_wrapped_and_long_lists_counted():
 
 def test_leaves_that_agree_are_merged_only_on_request():
     tree, _ = hard_case("same-class-split")
-    assert [box.lines[1] for box in Picture(tree.to_svg()).node_boxes[1:]] == ["100.0% of 4 rows", "75.0% of 4 rows"]
-    assert [box.lines for box in Picture(tree.to_svg(merge=True)).node_boxes] == [["a", "87.5% of 8 rows"]]
+    assert [box.lines[0] for box in Picture(tree.to_svg()).node_boxes[1:]] == ["b: 0.0%", "b: 25.0%"]
+    assert [box.lines for box in Picture(tree.to_svg(merge=True)).node_boxes] == [["b: 12.5%", "8 rows", "answer: a"]]
 
 
 @quiet

@@ -11,14 +11,14 @@ import penjing
 def test_the_picture_is_figure_4_8_of_the_book():
     picture = Picture(fitted("watermelon-3.0", "id3").to_svg())
     assert [box.lines for box in picture.node_boxes] == [
-        ["纹理", "17 rows"],
-        ["密度", "9 rows"],
-        ["触感", "5 rows"],
-        ["否", "100.0% of 3 rows"],
-        ["否", "100.0% of 2 rows"],
-        ["是", "100.0% of 7 rows"],
-        ["否", "100.0% of 4 rows"],
-        ["是", "100.0% of 1 row"],
+        ["纹理", "是: 47.1%", "17 rows"],
+        ["密度", "是: 77.8%", "9 rows"],
+        ["触感", "是: 20.0%", "5 rows"],
+        ["否", "是: 0.0%", "3 rows"],
+        ["否", "是: 0.0%", "2 rows"],
+        ["是", "是: 100.0%", "7 rows"],
+        ["否", "是: 0.0%", "4 rows"],
+        ["是", "是: 100.0%", "1 row"],
     ]
     assert [label.lines[0] for label in picture.edge_labels] == [
         "清晰",
@@ -30,7 +30,16 @@ def test_the_picture_is_figure_4_8_of_the_book():
         "软粘",
     ]
     assert np.corrcoef(picture.widths, [9, 5, 3, 2, 7, 4, 1])[0, 1] > 0.9999
-    assert "missing values are shared among the branches" in picture.texts
+
+
+@pytest.mark.parametrize(
+    ("name", "details", "mentioned"),
+    [("watermelon-2.0", False, False), ("watermelon-2.0", True, True), ("watermelon-2.0-alpha", False, True)],
+)
+def test_missing_values_are_mentioned_only_where_the_table_had_any(name, details, mentioned):
+    tree = fitted(name, "id3")
+    for view in (tree.to_svg, tree.to_dot):
+        assert ("missing values are shared among the branches" in view(details=details)) == mentioned
 
 
 def test_a_regression_leaf_has_its_mean_and_spread():
@@ -73,23 +82,23 @@ def test_hostile_names_stay_text_in_svg(text, seen):
         "path",
     }
     assert picture.texts[0] == seen + "y"
-    assert "".join(picture.node_boxes[0].lines[:-1]).replace(" ", "") == seen.replace(" ", "")
+    assert "".join(picture.node_boxes[0].lines[:-2]).replace(" ", "") == seen.replace(" ", "")
 
 
 @pytest.mark.parametrize(
     ("right", "wrong", "note"),
     [
-        (997, 3, "99.7% of 1,000 rows"),
-        (9997, 3, ">99.9% of 10,000 rows"),
-        (94_753, 5247, "94.8% of 100,000 rows"),
+        (997, 3, "b: 0.3%"),
+        (9997, 3, "b: <0.1%"),
+        (94_753, 5247, "b: 5.2%"),
     ],
 )
-def test_a_leaf_shows_its_accuracy_to_one_decimal(right, wrong, note):
+def test_a_leaf_shows_its_rate_to_one_decimal(right, wrong, note):
     tree = weighted_leaf(right, wrong)
-    assert Picture(tree.to_svg()).node_boxes[1].lines == ["a", note]
+    assert Picture(tree.to_svg()).node_boxes[1].lines == [note, f"{right + wrong:,} rows", "answer: a"]
     assert html.escape(note) in tree.to_dot()
 
 
 def test_a_weight_is_rounded_once():
     # The float 12.35 is 12.34999..., but ten times it is exactly 123.5.
-    assert Picture(weighted_leaf(12.35, 0).to_svg()).node_boxes[1].lines == ["a", "100.0% of 12.3 rows"]
+    assert Picture(weighted_leaf(12.35, 0).to_svg()).node_boxes[1].lines == ["a", "b: 0.0%", "weight 12.3"]

@@ -21,20 +21,20 @@ def page_nodes(tree):
     return json.loads(re.search(r'id="model">(.*?)</script>', tree.to_html())[1])["nodes"]
 
 
-def test_997_of_1000_reads_the_same_in_every_view():
+def test_3_of_1000_reads_the_same_in_every_view():
     tree = weighted_leaf(997, 3)
     leaf = page_nodes(tree)[1]
     views = {
         "text": next(line for line in str(tree).splitlines() if "x <= 1.5" in line),
         "rules": next(line for line in str(tree.rules()).splitlines() if "x <= 1.5" in line),
-        "svg": Picture(tree.to_svg()).node_boxes[1].lines[1],
+        "svg": Picture(tree.to_svg()).node_boxes[1].lines[0],
         "dot": next(line for line in tree.to_dot().splitlines() if line.startswith("  n1 [")),
-        "report's box": leaf["notes"][0],
+        "report's box": leaf["headline"],
         "report's rules": leaf["fit"],
-        "report's classes": leaf["classCounts"][0][1],
+        "report's classes": leaf["classCounts"][1][1],
     }
     # The rules give the leaf's share of all rows first.
-    assert {name: re.findall(r"[\d.]+%", text)[-1] for name, text in views.items()} == dict.fromkeys(views, "99.7%")
+    assert {name: re.findall(r"[\d.]+%", text)[-1] for name, text in views.items()} == dict.fromkeys(views, "0.3%")
 
 
 @pytest.mark.outside

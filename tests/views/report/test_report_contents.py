@@ -49,12 +49,12 @@ def test_a_table_gives_the_confusion_matrix_and_each_leafs_score(opened):
         ["c", "0", "1", "0", "0.0%", "-"],
     ]
     assert cells(page, "#rule-list tr") == [
-        ["2", "x > 5", "b", "3 rows", "100.0%", "2 rows", "50.0%"],
+        ["2", "x > 5", "b", "3 rows", "0.0%", "2 rows", "0.0%"],
         ["1", "x <= 5", "a", "2 rows", "100.0%", "4 rows", "75.0%"],
     ]
     assert cells(page, "#by-gain tr") == [["x", "", "100.0%"]]
     assert [row[0] for row in cells(page, "#by-permutation tr")] == ["x"]
-    expect(page.locator("#node")).to_contain_text("Right, by the leaves below: 66.7%")
+    expect(page.locator("#node")).to_contain_text("Rate of a: 50.0%")
     expect(page.locator("#scores .notice")).to_have_count(0)
     page.get_by_label("Answer").select_option("a")
     expect(page.locator("#rule-list tr")).to_have_count(1)

@@ -38,7 +38,9 @@ def assert_form_agrees(page, tree, table):
     answers, outputs, leaves = zip(*page.evaluate(SCORE_ROWS, typed), strict=True)
     if tree.classes is None:
         np.testing.assert_allclose(np.ravel(outputs), tree.predict(table), rtol=1e-9, atol=1e-12)
-        np.testing.assert_allclose(list(map(float, answers)), tree.predict(table), rtol=1e-3, atol=1e-9)
+        np.testing.assert_allclose(
+            [float(answer.replace(",", "")) for answer in answers], tree.predict(table), rtol=1e-3, atol=1e-9
+        )
     else:
         assert list(answers) == tree.predict(table).tolist()
         np.testing.assert_allclose(outputs, tree.predict_proba(table), rtol=1e-9)

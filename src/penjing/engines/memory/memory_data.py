@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from penjing.arrays import Floats, Indices, Mask
+from penjing.engines.memory.description import described
 from penjing.engines.memory.memory_source import MemorySource
 from penjing.options.recipes import Recipe
 from penjing.score.folds import Fold, folds, hold_out
@@ -83,6 +84,10 @@ class MemoryData:
     def predicted(self, tree: Tree, n_jobs: int | None, *, probabilities: bool) -> tuple[Examples, Answers]:
         """The rows, and the tree's answer for each."""
         return self.examples, routing.answers(tree, self.examples.values, n_jobs, probabilities=probabilities)
+
+    def described(self, tree: Tree) -> Tree:
+        """The tree with its columns' counts, its `row_weight` and any quantiles."""
+        return described(tree, self.examples)
 
     def in_memory(self) -> Examples:
         """The rows themselves."""

@@ -1,4 +1,4 @@
-"""Open a user's table in an engine, to train a tree or to score one.
+"""Open a user's table in an engine, to train a tree, to score one, or to count rows at its leaves.
 
 A table that the engine cannot read in place is read in memory and uploaded.
 """
@@ -6,6 +6,7 @@ A table that the engine cannot read in place is read in memory and uploaded.
 from typing import Any
 
 from penjing import progress
+from penjing.analysis.tally import Tally
 from penjing.engines.dispatch import connected, engine_for
 from penjing.engines.memory_guard import check_fits_in_memory
 from penjing.engines.sql.backend import Backend
@@ -14,7 +15,8 @@ from penjing.engines.sql.encoded_table import EncodedTable, upload_examples
 from penjing.engines.sql.node_rows import SqlRows
 from penjing.engines.sql.sql_data import SqlData
 from penjing.engines.sql.sql_metrics import score_rows
-from penjing.engines.sql.sql_reading import read_for_scoring, read_for_training
+from penjing.engines.sql.sql_reading import read_for_scoring, read_for_training, read_without_target
+from penjing.engines.sql.sql_tally import tally_rows
 from penjing.messages import tr
 from penjing.options import EngineOptions, Options
 from penjing.options.recipes import RECIPES
@@ -59,10 +61,28 @@ def validation_data(backend: Backend, encoder: Encoder, table: Any, target: Any,
 
 
 def score_tree(
-    tree: Tree, table: Any, target: Any, sample_weight: Any, options: EngineOptions
-) -> tuple[Scores, Scores]:
-    """Every metric for a tree on a table, and the same for its baseline."""
+    tree: Tree, table: Any, target: Any, sample_weight: Any, options: EngineOptions, *, weights_if_there: bool
+) -> tuple[Scores, Scores, float | None]:
+    """Every metric for a tree on a table, the same for its baseline, and the table's `row_weight`."""
     with connected(engine_for(table, options), table, options) as backend:
         encoder = Encoder(tree.schema, tree.used_columns, options)
-        encoded = _scoring_table(backend, encoder, table, target, sample_weight, weights_if_there=False)
-        return score_rows(SqlRows(backend, encoded.schema, encoded.query, encoded.weighted), tree)
+        encoded = _scoring_table(backend, encoder, table, target, sample_weight, weights_if_there=weights_if_there)
+        rows = SqlRows(backend, encoded.schema, encoded.query, encoded.weighted)
+        return *score_rows(rows, tree), rows.row_weight()
+
+
+def tally_table(
+    tree: Tree, table: Any, target: Any, sample_weight: Any, options: EngineOptions, *, read_target: bool
+) -> Tally | None:
+    """Count a table at a tree's leaves, or return None if the engine cannot read it in place."""
+    with connected(engine_for(table, options), table, options) as backend:
+        encoder = Encoder(tree.schema, tree.used_columns, options)
+        stored = backend.open_table(table, options, ExpectedColumns(encoder.expected_columns.names))
+        if stored is None:
+            return None
+        if read_target:
+            encoded = read_for_scoring(backend, stored, encoder, target, sample_weight)
+        else:
+            encoded = read_without_target(backend, stored, encoder, sample_weight)
+        rows = SqlRows(backend, encoded.schema, encoded.query, encoded.weighted)
+        return tally_rows(rows, tree, have_targets=read_target)

@@ -24,6 +24,7 @@ from penjing.options.recipes import Recipe
 from penjing.score.folds import check_holdout
 from penjing.tables.examples import MAX_COUNTED_ROWS, Examples
 from penjing.tasks import Answers, Task
+from penjing.tree.operations import with_column_counts
 from penjing.tree.schema import Schema
 from penjing.tree.splits import Splits
 from penjing.tree.tree import Tree
@@ -167,6 +168,24 @@ class SqlData:
     def predicted(self, tree: Tree, n_jobs: int | None, *, probabilities: bool) -> tuple[Examples, Answers]:
         """A few proxy rows and the tree's answers for them, which score the same as all the rows."""
         return sql_metrics.proxy_answers(self.rows, tree, probabilities=probabilities)
+
+    def described(self, tree: Tree) -> Tree:
+        """The tree with its columns' counts and its `row_weight`. Quantiles would need a sort at every depth."""
+        rows = self.rows
+        assert rows.packing
+        backend, fields, columns = rows.backend, rows.packing.fields, self.schema.columns
+        # Plain sums cost far less than histograms, so only the categories get those.
+        weight = "w" if rows.weighted else "1"
+        missing = (f"sum(CASE WHEN {backend.unpack_code(field)} = 0 THEN {weight} ELSE 0 END)" for field in fields)
+        ((total, *n_missing),) = backend.fetch_rows(rows.query.select(", ".join([f"sum({weight})", *missing])))
+        missing_shares, level_rows = [float(count) / float(total) for count in n_missing], [np.empty(0)] * len(columns)
+        if categories := [j for j, column in enumerate(columns) if column.kind == "category"]:
+            histograms = backend.histograms(rows.query, [fields[j] for j in categories], [], [rows.term()], "")
+            for j, (codes, weights) in zip(categories, histograms, strict=True):
+                level_rows[j] = np.bincount(codes.astype(np.intp), weights.astype(float), 1 + len(columns[j].levels))[
+                    1:
+                ].astype(float)
+        return with_column_counts(tree, missing_shares, level_rows).with_info(row_weight=rows.row_weight())
 
     def in_memory(self) -> Examples:
         """Refuse, because the rows stay in the engine."""

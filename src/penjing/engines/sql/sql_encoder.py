@@ -126,7 +126,9 @@ class SqlEncoder:
 
     # Inferring types.
 
-    def profile_columns(self, positions: Sequence[int], target_position: int, categories: Collection[int]) -> None:
+    def profile_columns(
+        self, positions: Sequence[int], target_position: int | None, categories: Collection[int]
+    ) -> None:
         """Profile as much of each column as type inference needs."""
         typed = []
         for position in positions:
@@ -223,18 +225,24 @@ class SqlEncoder:
             sql = f"CASE WHEN {native.applies(self.backend, cell)} THEN {parsed} ELSE {sql} END"
         return _ColumnExpression(sql, position, lookup)
 
-    def encode(self, schema: Schema, positions: Sequence[int]) -> EncodedTable:
-        """Encode the rows that have a target. `positions` says where the schema's features and then its target are.
-
-        A feature that has no profile is one that the tree does not use, and is NULL in every row.
-        """
-        *feature_positions, target_position = positions
+    def _encoded_rows(self, schema: Schema, feature_positions: Sequence[int], target: _ColumnExpression) -> Query:
+        """A feature that has no profile is one that the tree does not use, and is NULL in every row."""
         expressions = {
             f"x{j}": self._expression(at, column, schema) if at in self.profiles else _ColumnExpression(_NULL)
             for j, (at, column) in enumerate(zip(feature_positions, schema.columns, strict=True))
         }
-        expressions["y"] = self._expression(target_position, schema.target, schema)
-        query = _select_encoded(self.profiler.rows, "t.i, t.w" if self.weighted else "t.i, 1e0 AS w", expressions)
+        kept = "t.i, t.w" if self.weighted else "t.i, 1e0 AS w"
+        return _select_encoded(self.profiler.rows, kept, expressions | {"y": target})
+
+    def encode_without_target(self, schema: Schema, feature_positions: Sequence[int]) -> EncodedTable:
+        """Encode every row, with NULL for its target."""
+        query = self._encoded_rows(schema, feature_positions, _ColumnExpression(_NULL))
+        return EncodedTable(schema, query, weighted=self.weighted, n_rows=self.profiler.n_rows)
+
+    def encode(self, schema: Schema, positions: Sequence[int]) -> EncodedTable:
+        """Encode the rows that have a target. `positions` says where the schema's features and then its target are."""
+        *feature_positions, target_position = positions
+        query = self._encoded_rows(schema, feature_positions, self._expression(target_position, schema.target, schema))
 
         # A placeholder such as '-' is known to be missing only now that the target is known to be numeric.
         n_rows, targets = self.profiler.n_rows, self._encode_profile(target_position, schema.target, schema)

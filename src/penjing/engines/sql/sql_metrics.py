@@ -14,7 +14,7 @@ from penjing.tree.schema import Schema
 from penjing.tree.tree import Tree
 
 
-def _encoded_expressions(tree: Tree, dialect: str) -> SqlExpressions:
+def encoded_expressions(tree: Tree, dialect: str) -> SqlExpressions:
     """A tree as SQL over an encoded table. It is the export of the tree with positions for its names and levels."""
 
     def encoded(name: str, column: Column) -> Column:
@@ -35,13 +35,13 @@ def _predicted_rows(rows: SqlRows, tree: Tree, prediction: str, more_columns: Se
 
 def proxy_answers(rows: SqlRows, tree: Tree, *, probabilities: bool) -> tuple[Examples, Answers]:
     """A few proxy rows and the tree's answers for them, which have the same scores as all the rows."""
-    task_sql, expressions = sql_for(tree.task), _encoded_expressions(tree, rows.backend.name)
+    task_sql, expressions = sql_for(tree.task), encoded_expressions(tree, rows.backend.name)
     columns = task_sql.scoring_columns(expressions) if probabilities else []
     return task_sql.proxy_answers(_predicted_rows(rows, tree, expressions.prediction, columns), len(columns))
 
 
 def score_rows(rows: SqlRows, tree: Tree) -> tuple[Scores, Scores]:
     """Every metric for a tree on some rows, and the same for its baseline."""
-    task_sql, expressions = sql_for(tree.task), _encoded_expressions(tree, rows.backend.name)
+    task_sql, expressions = sql_for(tree.task), encoded_expressions(tree, rows.backend.name)
     predicted = _predicted_rows(rows, tree, expressions.prediction, task_sql.scoring_columns(expressions))
     return task_sql.scores(predicted, tree)

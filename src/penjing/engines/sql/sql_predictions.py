@@ -1,10 +1,9 @@
 """Add a tree's predictions to a DuckDB relation or a Spark frame, by way of the SQL export."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
-from penjing.column import text_of
 from penjing.engines.dispatch import engine_holding
 from penjing.engines.sql.backend import StoredKind, TableDescription
 from penjing.engines.sql.sql_reading import feature_positions
@@ -17,7 +16,6 @@ from penjing.tables.encoder import Encoder
 from penjing.tables.output_names import unique_output_names
 from penjing.tree.tree import Tree
 
-OutputKind = Literal["prediction", "probabilities", "leaf"]
 # For each type of value in training, the stored kinds that the SQL export can compare it with. Text suits any kind.
 _COMPARABLE: dict[str, tuple[StoredKind, ...]] = {
     "number": ("whole", "float"),
@@ -60,20 +58,8 @@ def _renamed_for(table: TableDescription, tree: Tree, replacements: Mapping[int,
     return replace(tree, schema=replace(tree.schema, columns=tuple(columns)))
 
 
-def _output_columns(tree: Tree, expressions: SqlExpressions, outputs: Sequence[OutputKind]) -> dict[str, str]:
-    """The name and the SQL of each column to add."""
-    columns: dict[str, str] = {}
-    for output in outputs:
-        if output == "probabilities":
-            names = (f"probability_{text_of(label)}" for label in tree.task.classes)
-            columns |= dict(zip(names, expressions.probabilities, strict=True))
-        else:
-            columns[output] = expressions.leaf if output == "leaf" else expressions.prediction
-    return columns
-
-
-def with_predictions(tree: Tree, table: Any, *outputs: OutputKind) -> Any:
-    """A relation or a Spark frame with some outputs added as columns. Nothing runs until it is read."""
+def with_columns(tree: Tree, table: Any, columns_of: Callable[[SqlExpressions], dict[str, str]]) -> Any:
+    """A relation or a Spark frame with more columns, made from a tree's SQL. Nothing runs until it is read."""
     engine = engine_holding(table)
     description = _describe(table, engine)
     names = description.head.names
@@ -83,7 +69,7 @@ def with_predictions(tree: Tree, table: Any, *outputs: OutputKind) -> Any:
     expressions = SqlExpressions(_renamed_for(description, tree, temporary), engine)
     quote = expressions.dialect.identifier
     seconds = [f"{sql.format(quote(names[j]))} AS {quote(temporary[j])}" for j, sql in description.durations.items()]
-    added = _output_columns(tree, expressions, outputs)
+    added = columns_of(expressions)
     columns = [
         f"{sql} AS {quote(name)}"
         for name, sql in zip(unique_output_names(list(added), names), added.values(), strict=True)

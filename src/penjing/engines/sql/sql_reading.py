@@ -108,6 +108,10 @@ def read_for_training(backend: Backend, stored: StoredTable, target: Any, option
     return encoded
 
 
+def _category_positions(schema: Schema, features: Sequence[int]) -> set[int]:
+    return {at for at, column in zip(features, schema.columns, strict=True) if column.kind == "category"}
+
+
 def read_for_scoring(
     backend: Backend, stored: StoredTable, encoder: Encoder, target: Any, sample_weight: Any
 ) -> EncodedTable:
@@ -117,13 +121,12 @@ def read_for_scoring(
     weights_at = None if sample_weight is None else _position(head, sample_weight, "sample_weight")
     features = feature_positions(head, encoder, (target_at, weights_at))
     positions = [at for at in (*features, target_at, weights_at) if at is not None and at >= 0]
-    categories = {at for at, column in zip(features, schema.columns, strict=True) if column.kind == "category"}
 
     sql_encoder = SqlEncoder(backend, stored, positions, encoder.options)
     sql_encoder.drop_rows_without_target(target_at, encoder.missing_values, schema.target.levels)
     if weights_at is not None:
         sql_encoder.add_weights(weights_at, schema)
-    sql_encoder.profile_columns(positions, target_at, categories)
+    sql_encoder.profile_columns(positions, target_at, _category_positions(schema, features))
 
     def schema_of(proxy: RawTable) -> Schema:
         target_only = Encoder(schema, (), encoder.options)
@@ -131,3 +134,17 @@ def read_for_scoring(
 
     with_new_classes = sql_encoder.infer_schema(schema_of, lambda _: [*features, target_at])
     return sql_encoder.encode(with_new_classes, [*features, target_at])
+
+
+def read_without_target(backend: Backend, stored: StoredTable, encoder: Encoder, sample_weight: Any) -> EncodedTable:
+    """Encode the rows that have some weight, as `Encoder.rows` does."""
+    head, schema = stored.head, encoder.schema
+    weights_at = None if sample_weight is None else _position(head, sample_weight, "sample_weight")
+    features = feature_positions(head, encoder, (weights_at,))
+    positions = [at for at in (*features, weights_at) if at is not None and at >= 0]
+    # A tree of one leaf reads no column, but a query must have one.
+    sql_encoder = SqlEncoder(backend, stored, positions or [0], encoder.options)
+    if weights_at is not None:
+        sql_encoder.add_weights(weights_at, schema)
+    sql_encoder.profile_columns(positions, None, _category_positions(schema, features))
+    return sql_encoder.encode_without_target(schema, features)

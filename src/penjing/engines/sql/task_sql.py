@@ -102,7 +102,7 @@ class TaskSql(ABC):
 
     def _proxy_examples(self, rows: WeightedRows, targets: Array, weights: Array) -> Examples:
         no_features = np.empty((len(targets), 0))
-        return Examples(rows.schema, no_features, targets.astype(self.task.target_dtype), weights.astype(float))
+        return Examples(rows.schema, no_features, weights.astype(float), targets=targets.astype(self.task.target_dtype))
 
 
 class _ClassificationSql(TaskSql):

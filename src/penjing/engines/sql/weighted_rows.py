@@ -25,6 +25,13 @@ class WeightedRows:
         """The SQL for the sum of that term over the rows."""
         return f"sum({self.term(factor)})" if self.weighted or factor else "count(*)"
 
+    def row_weight(self) -> float | None:
+        """What `Rows.row_weight` is for rows in memory."""
+        if not self.weighted:
+            return None
+        ((fraction, weight),) = self.backend.fetch_rows(self.query.select("max(w - floor(w)), sum(w * w) / sum(w)"))
+        return float(weight) if fraction else None
+
     def aggregate(self, columns: str, *, by: str) -> list[Array]:
         """Group the rows, and fetch some keys and aggregates of the groups."""
         return self.backend.fetch_columns(self.query.select(columns, f"GROUP BY {by}"))

@@ -1,11 +1,13 @@
-"""Draw a fitted tree as SVG, PNG or DOT.
+"""Draw a fitted tree as SVG, PNG, PDF or DOT.
 
 `scene` chooses which nodes to show and `layout` places them. `svg` and `dot` then write the scene out.
 
 Glossary
 --------
 node box
-    The rectangle that stands for a node: a title, a bar that summarises its rows' targets, and some notes.
+    The rectangle that stands for a node: a title, a headline or a bar that sums up its rows, and some notes.
+headline
+    The event's rate, by which the node is shaded.
 edge label
     The condition that is written on the branch into a node.
 open, folded

@@ -1,5 +1,7 @@
 """Colours for classes and for numbers. No picture relies on colour alone: a leaf always names its prediction."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from penjing.arrays import Floats
@@ -13,10 +15,13 @@ PALETTE = (
 )
 N_STRONG_COLOURS = 6  # The seventh colour is a pale yellow.
 GREY = "#98a2ad"
-# The colour map for numbers. It darkens steadily, so it can still be read in greyscale.
-COLOUR_MAP = ("#f7d070", "#8fca8a", "#35a7a5", "#2468ac", "#2d2a7a")
+# The scales for numbers and for an event's rate. Each darkens steadily, so it can still be read in greyscale.
+NUMBER_SCALE = ("#f7d070", "#8fca8a", "#35a7a5", "#2468ac", "#2d2a7a")
+RATE_SCALE = ("#fdeccb", "#f5a952", "#d55e00", "#7f1d0c")
 # Dark text is readable on a background whose relative luminance is above this, and white text on any other.
 LIGHT_BACKGROUND = 0.27
+# A line whose relative luminance is above this is hard to see on white.
+FAINT_LINE = 0.6
 
 
 def blend(first: str, second: str, share: float) -> str:
@@ -25,18 +30,26 @@ def blend(first: str, second: str, share: float) -> str:
     return "#" + bytes(round(start + (end - start) * share) for start, end in channels).hex()
 
 
+def _luminance(colour: str) -> float:
+    red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(colour[1:]))
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+
+
 def text_colour(background: str) -> str:
     """The colour in which text is readable on a background."""
-    red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(background[1:]))
-    luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue
-    return INK if luminance > LIGHT_BACKGROUND else WHITE
+    return INK if _luminance(background) > LIGHT_BACKGROUND else WHITE
 
 
-def number_colour(position: float) -> str:
-    """The colour at a position on the colour map, from 0 to 1."""
-    n_steps = len(COLOUR_MAP) - 1
+def line_colour(colour: str) -> str:
+    """A colour for an outline or a branch, darkened if it would be too faint."""
+    return blend(colour, INK, 0.6 * max(0, _luminance(colour) - FAINT_LINE))
+
+
+def on_scale(scale: Sequence[str], position: float) -> str:
+    """The colour at a position from 0 to 1 on a scale of two or more colours."""
+    n_steps = len(scale) - 1
     step = min(int(position * n_steps), n_steps - 1)
-    return blend(COLOUR_MAP[step], COLOUR_MAP[step + 1], position * n_steps - step)
+    return blend(scale[step], scale[step + 1], position * n_steps - step)
 
 
 def class_colours(class_weights: Floats) -> list[str]:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from html import escape
 
 from penjing.views.picture import heading
-from penjing.views.picture.colours import INK, LINE, MUTED, TRACK, WHITE, blend
+from penjing.views.picture.colours import INK, LINE, MUTED, TRACK, WHITE, blend, line_colour, text_colour
 from penjing.views.picture.drawn_node import DrawnNode
-from penjing.views.picture.legend import MISSING_MARK, LegendEntry, branch_legend
+from penjing.views.picture.legend import MISSING_MARK, LegendEntry
 from penjing.views.picture.node_box import NodeBox
 from penjing.views.picture.scene import Scene
 
@@ -34,9 +34,16 @@ def _bar(box: NodeBox) -> str:
     return _table(f"<tr>{''.join(cells)}</tr>", padding=0)
 
 
+def _headline(text: str, colour: str) -> str:
+    cell = f'<td bgcolor="{colour}"><font color="{text_colour(colour)}"><b>{_text([text])}</b></font></td>'
+    return _table(f"<tr>{cell}</tr>", padding=3)
+
+
 def _node_attributes(node: DrawnNode) -> str:
     box = node.box
-    cells = [f"<b>{_text(box.title)}</b>"]
+    cells = [f"<b>{_text(box.title)}</b>"] if box.title else []
+    if box.headline:
+        cells.append(_headline(box.headline, TRACK if node.dimmed else box.colour))
     if box.bar:
         cells.append(_bar(box))
     cells.append(f'<font point-size="11" color="{LINE if node.dimmed else MUTED}">{_text(box.notes)}</font>')
@@ -44,7 +51,7 @@ def _node_attributes(node: DrawnNode) -> str:
     if node.dimmed:
         attributes += [f'color="{TRACK}"', f'fontcolor="{LINE}"']
     elif box.shows_prediction:
-        attributes += [f'color="{box.colour}"', f'fillcolor="{blend(WHITE, box.colour, 0.12)}"']
+        attributes += [f'color="{line_colour(box.colour)}"', f'fillcolor="{blend(WHITE, box.colour, 0.12)}"']
     else:
         attributes += [f'color="{LINE}"', f'fillcolor="{WHITE}"']
     if box.kind == "folded":
@@ -78,9 +85,9 @@ def _caption(scene: Scene) -> str:
     """The heading and the legend, which together are the graph's label."""
     entries = scene.drawing.colour_legend()
     rows = [entries[start : start + LEGEND_ENTRIES_PER_ROW] for start in range(0, len(entries), LEGEND_ENTRIES_PER_ROW)]
-    rows.append(branch_legend(scene.routings))
+    rows.append(scene.branch_legend)
     lines = [
-        f'<font point-size="20"><b>{_text([heading.title(scene.drawing.tree)])}</b></font>',
+        f'<font point-size="20"><b>{_text(heading.title_lines(scene.drawing))}</b></font>',
         _text([heading.subtitle(scene), *heading.notes(scene.drawing.tree)]),
         *("    ".join(map(_legend_entry, row)) for row in rows if row),
     ]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from penjing.views.picture.colours import GREY, TRACK, WHITE, blend
+from penjing.views.picture.colours import GREY, TRACK, WHITE, blend, line_colour
 from penjing.views.picture.edge_label import EdgeLabel
 from penjing.views.picture.node_box import NodeBox
 
@@ -11,7 +11,7 @@ MIN_BRANCH_WIDTH, MAX_BRANCH_WIDTH = 1.5, 26  # In pixels.
 
 @dataclass(frozen=True)
 class DrawnNode:
-    """`parent` is a position in the list of drawn nodes, and `share` is the node's share of the training weight."""
+    """`parent` is a position in the list of drawn nodes, and `share` is the node's share of the training rows."""
 
     parent: int
     depth: int
@@ -35,5 +35,5 @@ class DrawnNode:
         """A pale version of the box's colour. A thin branch is less pale, so that it stays visible."""
         if self.dimmed:
             return TRACK
-        colour = GREY if self.box.lacks_majority else self.box.colour
+        colour = GREY if self.box.lacks_majority else line_colour(self.box.colour)
         return blend(WHITE, colour, 0.45 + 0.35 * (1 - self.share) ** 12)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from penjing.column import Label
+from penjing.column import Column, Label
 from penjing.messages import tr
 from penjing.tree.conditions import And, Bound, Interval, NodeRouting, Not, OneOf
-from penjing.views.condition_text import branch_text, level_text
-from penjing.views.format import shown
+from penjing.views.condition_text import FULL, branch_text, commonest_first, level_text
+from penjing.views.format import cell_text
 from penjing.views.picture.text_metrics import LABEL
 
 # Sizes are in pixels.
@@ -47,11 +47,12 @@ def _wrap_phrases(phrases: list[str]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _level_lines(levels: tuple[Label, ...]) -> tuple[str, ...]:
-    """As many levels as fit, but at least one, and then a count of the rest."""
-    texts = list(map(level_text, levels[:MAX_LEVELS]))
-    for n_listed in range(len(texts), 0, -1):
-        phrases = [*(f"{text}," for text in texts[: n_listed - 1]), texts[n_listed - 1]]
+def _level_lines(column: Column, levels: tuple[Label, ...]) -> tuple[str, ...]:
+    """All the levels if they fit. Otherwise the commonest that do, but at least one, and then a count of the rest."""
+    commonest = commonest_first(column, levels)
+    for n_listed in range(min(len(levels), MAX_LEVELS), 0, -1):
+        *others, last = map(level_text, levels if n_listed == len(levels) else commonest[:n_listed])
+        phrases = [*(f"{text}," for text in others), last]
         if n_listed < len(levels):
             phrases.append(tr("and {count:,} more", count=len(levels) - n_listed))
         lines = _wrap_phrases(phrases)
@@ -66,11 +67,11 @@ def _short_condition(routing: NodeRouting, branch: int) -> tuple[str, ...]:
         case Interval(only_value=int(only)):
             return (f"= {only}",)
         case Interval(column, Bound(value, included), None):
-            return (f"{'≥' if included else '>'} {shown(column.decode(value))}",)
+            return (f"{'≥' if included else '>'} {cell_text(column.decode(value))}",)
         case Interval(column, None, Bound(value, included)):
-            return (f"{'≤' if included else '<'} {shown(column.decode(value))}",)
-        case OneOf(_, levels):
-            return _level_lines(levels)
+            return (f"{'≤' if included else '<'} {cell_text(column.decode(value))}",)
+        case OneOf(column, levels):
+            return _level_lines(column, levels)
         case And((Not(OneOf(_, (level,))), _)):
             return LABEL.wrap(f"≠ {level_text(level)}", MAX_WIDTH, MAX_LINES)
         # The two cases that remain are the branches of a split on whether the value is missing.
@@ -80,10 +81,15 @@ def _short_condition(routing: NodeRouting, branch: int) -> tuple[str, ...]:
             return (tr("not missing"),)
 
 
+def mentions_missing(routing: NodeRouting, *, details: bool = False) -> bool:
+    """Whether a picture says where a split sends missing values. It does unless it knows that training had none."""
+    return details or routing.tests[0].column.missing_share != 0
+
+
 def edge_label(routing: NodeRouting, branch: int, *, details: bool = False) -> EdgeLabel:
     """The label of one of a split's branches. With `details` it says everything that the text view does."""
     if details:
-        lines = LABEL.wrap(branch_text(routing, branch, details=True), MAX_DETAILED_WIDTH)
+        lines = LABEL.wrap(branch_text(routing, branch, details=True, wording=FULL), MAX_DETAILED_WIDTH)
     else:
         lines = _short_condition(routing, branch)
-    return EdgeLabel(lines, takes_missing=routing.fallback == branch)
+    return EdgeLabel(lines, takes_missing=routing.fallback == branch and mentions_missing(routing, details=details))

@@ -3,18 +3,25 @@
 from penjing.messages import tr, trn
 from penjing.tree.tree import Tree
 from penjing.views.format import shown
-from penjing.views.one_leaf import one_leaf_lines
-from penjing.views.picture.row_count import rows_text
+from penjing.views.picture.row_count import short_rows_text
 from penjing.views.picture.scene import Scene
 from penjing.views.picture.text_metrics import HEADING, LABEL
+from penjing.views.task_drawing import TaskDrawing
+from penjing.views.tree_notes import tree_notes
 
-MAX_TITLE_WIDTH, MAX_NOTE_WIDTH, MAX_PREDICTION_WIDTH = 900, 540, 260  # In pixels.
+MAX_TITLE_WIDTH, MAX_NOTE_WIDTH, MAX_PREDICTION_WIDTH = 1350, 660, 260  # In pixels.
+MAX_TITLE_LINES = 3
 SEPARATOR = " · "
 
 
-def title(tree: Tree) -> str:
-    """The target's name, shortened to one line."""
-    return HEADING.truncate(shown(tree.schema.target.name), MAX_TITLE_WIDTH)
+def title(drawing: TaskDrawing) -> str:
+    """The title that was chosen, or else the target's name."""
+    return shown(drawing.style.title or drawing.tree.schema.target.name)
+
+
+def title_lines(drawing: TaskDrawing) -> tuple[str, ...]:
+    """The title in lines that fit a slide."""
+    return HEADING.wrap(title(drawing), MAX_TITLE_WIDTH, MAX_TITLE_LINES)
 
 
 def size_text(tree: Tree) -> str:
@@ -24,7 +31,7 @@ def size_text(tree: Tree) -> str:
         "{count:,} leaves · depth {depth:,} · {rows} in training",
         int(tree.is_leaf.sum()),
         depth=tree.depths[-1],
-        rows=rows_text(tree.weights[0]),
+        rows=short_rows_text(tree.rows[0], tree.info.row_weight),
     )
 
 
@@ -42,5 +49,5 @@ def subtitle(scene: Scene) -> str:
 
 
 def notes(tree: Tree) -> list[str]:
-    """The lines below the subtitle, which say why a tree has only one leaf."""
-    return [line for note in one_leaf_lines(tree) for line in LABEL.wrap(note, MAX_NOTE_WIDTH)]
+    """The lines below the subtitle, without which the tree's figures would mislead."""
+    return [line for note in tree_notes(tree, advice=False) for line in LABEL.wrap(shown(note), MAX_NOTE_WIDTH)]

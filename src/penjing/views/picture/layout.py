@@ -14,6 +14,7 @@ from penjing.views.picture.tidy_tree import node_centres
 
 # Sizes are in pixels.
 SIBLING_GAP, LABEL_GAP, MIN_LAYER_GAP, MAX_LAYER_GAP = 14, 7, 34, 80
+TIGHT = 0.45  # A tight layout has this share of the gaps between layers.
 
 Point = tuple[float, float]
 Rectangle = tuple[float, float, float, float]  # Left, top, width and height.
@@ -45,7 +46,7 @@ class _Layer(NamedTuple):
     end: float
 
 
-def _layers(nodes: Sequence[DrawnNode], centres: Sequence[float], along: int) -> list[_Layer]:
+def _layers(nodes: Sequence[DrawnNode], centres: Sequence[float], along: int, spacing: float) -> list[_Layer]:
     by_depth = defaultdict(list)
     for node, centre in zip(nodes, centres, strict=True):
         by_depth[node.depth].append((node.label.size[along], node.box.size[along], abs(centre - centres[node.parent])))
@@ -53,7 +54,7 @@ def _layers(nodes: Sequence[DrawnNode], centres: Sequence[float], along: int) ->
     for depth in range(1, len(by_depth)):
         label_length, box_length, sideways = map(max, zip(*by_depth[depth], strict=True))
         # A branch that moves far sideways needs more room to bend.
-        labels_start = layers[-1].end + min(MIN_LAYER_GAP + sideways / 9, MAX_LAYER_GAP)
+        labels_start = layers[-1].end + spacing * min(MIN_LAYER_GAP + sideways / 9, MAX_LAYER_GAP)
         boxes_start = labels_start + label_length + LABEL_GAP
         layers.append(_Layer(labels_start, boxes_start, boxes_start + box_length))
     return layers
@@ -71,12 +72,12 @@ def _outlets(nodes: Sequence[DrawnNode], centres: Sequence[float]) -> list[float
     return outlets
 
 
-def lay_out(nodes: Sequence[DrawnNode], *, top_down: bool) -> TreeLayout:
+def lay_out(nodes: Sequence[DrawnNode], *, top_down: bool, tight: bool = False) -> TreeLayout:
     """Place nodes that are listed in breadth-first order."""
     across, along = (0, 1) if top_down else (1, 0)
     breadths = [max(node.box.size[across], node.label.size[across]) for node in nodes]
     centres = node_centres([node.parent for node in nodes], breadths, SIBLING_GAP)
-    layers = _layers(nodes, centres, along)
+    layers = _layers(nodes, centres, along, TIGHT if tight else 1)
 
     def point(sideways: float, onwards: float) -> Point:
         return (sideways, onwards) if top_down else (onwards, sideways)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from penjing.messages import tr
 from penjing.tree.conditions import NodeRouting
+from penjing.views.picture.edge_label import mentions_missing
 
 MISSING_MARK = "?"  # It is drawn on the branch that missing values take.
 
@@ -34,11 +35,12 @@ def _sharing_text(*, surrogates: bool, marks: bool) -> str:
     return tr("missing values are shared among the branches")
 
 
-def branch_legend(routings: Sequence[NodeRouting]) -> list[LegendEntry]:
+def branch_legend(routings: Sequence[NodeRouting], *, details: bool = False) -> list[LegendEntry]:
     """The entries that say what a branch's width means, and where these splits send missing values."""
     if not routings:
         return []
     entries = [LegendEntry(tr("branch width shows rows"))]
+    routings = [routing for routing in routings if mentions_missing(routing, details=details)]
     surrogates = any(len(routing.tests) > 1 for routing in routings)
     marks = any(routing.fallback is not None for routing in routings)
     if marks:

@@ -106,5 +106,6 @@ class TextStyle:
 
 HEADING = TextStyle(22, bold=True)
 TITLE = TextStyle(16, bold=True)
+HEADLINE = TextStyle(15, bold=True)
 LABEL = TextStyle(14)
 NOTE = TextStyle(13)

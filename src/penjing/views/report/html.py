@@ -7,23 +7,26 @@ from typing import Any
 import numpy as np
 
 from penjing.analysis.importances import gain_importances, permutation_importances, table_score
+from penjing.analysis.tally import tally_of
 from penjing.arrays import Floats
 from penjing.kernels.records import UNSEEN
 from penjing.messages import tr
-from penjing.tables.examples import Examples
+from penjing.options import StyleOptions
+from penjing.tables.examples import Examples, Rows
 from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import level_text
 from penjing.views.format import percent, score_text, shown
 from penjing.views.metric_text import worsening_name
-from penjing.views.one_leaf import one_leaf_lines
 from penjing.views.picture import colours, heading
 from penjing.views.picture.legend import branch_legend
 from penjing.views.picture.text_metrics import font_family
+from penjing.views.report.page_evidence import page_evidence
 from penjing.views.report.page_model import page_model
-from penjing.views.report.page_scores import table_scores
+from penjing.views.report.page_scores import node_scores, overall_scores
 from penjing.views.task_drawing import drawing_for
 from penjing.views.task_text import task_text
+from penjing.views.tree_notes import tree_notes
 from penjing.views.tree_text import validation_line
 
 PAGE_FOLDER = Path(__file__).with_name("page")
@@ -108,27 +111,30 @@ def _subtitle(tree: Tree) -> str:
     return heading.SEPARATOR.join(filter(None, (kind, heading.size_text(tree), validation_line(tree))))
 
 
-def report_of(tree: Tree, examples: Examples | None) -> str:
-    """The report's HTML. With some rows, it also scores the tree and each node on them."""
+def report_of(tree: Tree, rows: Rows | None, style: StyleOptions) -> str:
+    """The report's HTML. With some rows, it also counts them at each node, and scores them if they have a target."""
     import jinja2
 
-    tree = tree if examples is None else tree.reading(examples.values)
-    drawing, gains = drawing_for(tree), gain_importances(tree)
-    scores = None if examples is None else table_scores(drawing, examples)
+    tree = tree if rows is None else tree.reading(rows.values)
+    drawing, gains = drawing_for(tree, style), gain_importances(tree)
+    tally, examples = None if rows is None else tally_of(tree, rows), rows if isinstance(rows, Examples) else None
     routings = [routing_at(tree, node) for node in np.flatnonzero(~tree.is_leaf).tolist()]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
     return environment.from_string(_page_file("report.html")).render(
-        target=shown(tree.schema.target.name),
+        title=heading.title(drawing),
+        has_own_title=bool(style.title),
         subtitle=_subtitle(tree),
-        notes=one_leaf_lines(tree),
+        notes=list(map(shown, tree_notes(tree, advice=False))),
         legend=drawing.colour_legend() + branch_legend(routings),
         fields=_form_fields(tree, gains),
         unseen=int(UNSEEN),
         importances=_importance_tables(tree, gains, examples),
         training_fit_name=drawing.training_fit_name(),
-        scores=None if scores is None else scores.overall,
-        model=page_model(drawing, None if scores is None else scores.by_node),
+        scores=None if examples is None or tally is None else overall_scores(drawing, examples, tally),
+        has_table=tally is not None,
+        evidence=page_evidence(tree, tally),
+        model=page_model(drawing, None if tally is None else node_scores(tree, tally)),
         css_variables=CSS_VARIABLES,
         style=_page_file("report.css"),
         script="\n".join(map(_page_file, SCRIPTS)),

@@ -13,13 +13,13 @@ from penjing.kernels.records import TOLERANCE
 from penjing.messages import tr
 from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import LEVELS_TO_LIST, branch_text, rule_text
+from penjing.views.condition_text import FULL, branch_text, rule_text
 from penjing.views.format import percent, shown
 from penjing.views.picture import colours
 from penjing.views.picture.drawn_node import DrawnNode
 from penjing.views.picture.edge_label import EdgeLabel, edge_label
 from penjing.views.picture.node_box import node_box
-from penjing.views.picture.row_count import rows_text
+from penjing.views.picture.scene import MAX_WHOLE_LEAVES
 from penjing.views.report.page_routing import RoutingWriter, field_rules
 from penjing.views.rivals import Rivals, rival_notes
 from penjing.views.task_drawing import TaskDrawing
@@ -35,9 +35,11 @@ def _appearance(drawn: DrawnNode) -> JsonObject:
     return {
         "kind": box.kind,
         "title": box.title,
+        "headline": box.headline,
         "notes": box.notes,
         "size": np.round(box.size).tolist(),
         "colour": box.colour,
+        "lineColour": colours.line_colour(box.colour),
         "textColour": colours.text_colour(box.colour),
         "bar": [(round(start, 3), round(end, 3), colour) for start, end, colour in box.bar],
         "marker": box.marker,
@@ -50,19 +52,21 @@ def _appearance(drawn: DrawnNode) -> JsonObject:
 
 def _node_fields(drawing: TaskDrawing, node: int, label: EdgeLabel) -> JsonObject:
     tree = drawing.tree
-    parent, weight = int(tree.parents[node]), float(tree.weights[node])
-    drawn = DrawnNode(parent, int(tree.depths[node]), node_box(drawing, node), label, weight / tree.weights[0])
+    parent, weight = int(tree.parents[node]), float(tree.rows[node])
+    drawn = DrawnNode(parent, int(tree.depths[node]), node_box(drawing, node), label, weight / tree.rows[0])
     fields = {
         "id": int(tree.ids[node]),
         "parent": parent,
         "weight": weight,
-        "rows": rows_text(weight),
+        "rows": drawing.rows(node),
         "fit": drawing.fit(node) if weight else "",
         "predictionText": node_prediction_text(tree, node),
         "rule": rule_text(tree, node),
     }
     if tree.is_leaf[node]:
         fields |= {"prediction": tree.predictions[node].item(), "outputs": tree.outputs[node].tolist()}
+    if (label_text := tree.node_labels[node]) is not None:
+        fields["labelText"] = shown(label_text)
     return fields | _appearance(drawn) | drawing.page_node_fields(node)
 
 
@@ -88,8 +92,8 @@ def _nodes(drawing: TaskDrawing) -> list[JsonObject]:
         nodes[node] |= {"routing": writer.write(routing), "leafCount": leaves_below[node]} | _rival_fields(tree, node)
         for branch, child in enumerate(tree.children(node)):
             branch_fields = {
-                "condition": branch_text(routing, branch, max_levels=LEVELS_TO_LIST),
-                "fullCondition": branch_text(routing, branch, details=True),
+                "condition": branch_text(routing, branch),
+                "fullCondition": branch_text(routing, branch, details=True, wording=FULL),
                 "shareText": percent(routing.shares[branch]),
                 "belowForcedSplit": bool(tree.forced[node]) or nodes[node]["belowForcedSplit"],
             }
@@ -108,6 +112,7 @@ def page_model(drawing: TaskDrawing, table_scores: Sequence[JsonObject] | None) 
         "columns": [shown(column.name) for column in tree.schema.columns],
         "fieldRules": field_rules(tree),
         "criterion": tr("gain ratio") if tree.task.criterion == "gain_ratio" else tr("gain"),
+        "opensWhole": bool(tree.is_leaf.sum() <= MAX_WHOLE_LEAVES),
         "tolerance": TOLERANCE,
         "smoothingNote": smoothing_line(tree),
         "tableFitName": drawing.table_fit_name(),

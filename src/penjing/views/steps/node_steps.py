@@ -14,11 +14,11 @@ from penjing.tasks import Task
 from penjing.tree.conditions import NodeRouting, routing_at
 from penjing.tree.trace import Candidate, NodeCandidates, StopReason
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import LEVELS_TO_LIST, branch_text, split_text
+from penjing.views.condition_text import branch_text, split_text
 from penjing.views.document import DocumentBlock, Table, TableColumn, table_of
 from penjing.views.format import MAX_LISTED, amount, short_list, shown
 from penjing.views.rivals import gain_formatter
-from penjing.views.task_text import task_text
+from penjing.views.task_text import task_text, weights_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class _WorkedSplit:
         return split_text(self.candidate.split, self.routing)
 
     def branch_text(self, branch: int) -> str:
-        return branch_text(self.routing, branch, max_levels=LEVELS_TO_LIST)
+        return branch_text(self.routing, branch)
 
 
 def _stop_text(reason: StopReason) -> str:
@@ -150,7 +150,9 @@ class NodeSteps:
                 rows.append([split.branch_text(branch), amount(weight), *figures])
             if len(hidden := split.weights[MAX_LISTED:]):
                 rows.append([tr("and {count:,} more", count=len(hidden)), amount(hidden.sum()), "", ""])
-        return Table([tr("branch"), tr("rows"), self._text.sums_name(), self._criterion.impurity], rows, "<><>")
+        return Table(
+            [tr("branch"), weights_name(self._tree), self._text.sums_name(), self._criterion.impurity], rows, "<><>"
+        )
 
     def _score_note(self, candidate: Candidate) -> str:
         if candidate in self._leaders:

@@ -11,7 +11,7 @@ from penjing.views.document import Document, DocumentBlock, Heading, table_of
 from penjing.views.format import amount
 from penjing.views.steps.node_steps import NodeSteps
 from penjing.views.steps.pruning_steps import before_and_after, pruning_blocks, shown_decisions
-from penjing.views.task_text import node_prediction_text, task_text
+from penjing.views.task_text import node_prediction_text, task_text, weights_name
 
 
 class WorkedSteps(Document):
@@ -64,14 +64,14 @@ class WorkedSteps(Document):
 
     def _result(self) -> Iterator[DocumentBlock]:
         tree = self._finished
-        leaves = [node for node in tree.preorder() if tree.is_leaf[node]]
+        leaves = tree.leaves
         predictions = [node_prediction_text(tree, leaf) for leaf in leaves]
         yield Heading(tr("The finished tree, as rules"), 2)
         yield table_of(
             (tr("node"), ">", [str(tree.ids[leaf]) for leaf in leaves]),
             (tr("if"), "<", [rule_text(tree, leaf) for leaf in leaves]),
             (tr("then {target}", target=tree.schema.target.name), "<", predictions),
-            (tr("rows"), ">", [amount(tree.weights[leaf]) for leaf in leaves]),
+            (weights_name(tree), ">", [amount(tree.weights[leaf]) for leaf in leaves]),
         )
 
     def _blocks(self) -> Iterator[DocumentBlock]:

@@ -60,9 +60,10 @@ byId("fit").onclick = keyActions[0];
 byId("turn").onclick = () => fitToViewport(!view.layout.topDown);
 byId("overview").onclick = () => showOverview(view.layout.topDown);
 byId("unfold").onclick = () => {
-  for (const node of nodes) node.open = Boolean(node.routing);
+  unfoldAll();
   fitToViewport();
 };
 
-showOverview();
+if (model.opensWhole) showWhole();
+else showOverview();
 new ResizeObserver(() => reveal([view.selected])).observe(viewport);

@@ -14,13 +14,13 @@ function elementsOf(node) {
     "button",
     { className: "box-content", onclick: () => selectNode(node) },
     make("strong", {}, node.title.join("\n")),
+    node.headline && make("span", { className: "headline" }, node.headline),
     segments.length > 0 && make("span", { className: "bar" }, segments, marker),
     make("small", {}, node.notes.join("\n")),
   );
   const foldButton = node.routing && make("button", { className: "fold", onclick: () => toggleFold(node) });
-  const style = { "--colour": node.colour, "--text-colour": node.textColour };
+  const style = { "--colour": node.colour, "--line-colour": node.lineColour, "--text-colour": node.textColour };
   const box = make("div", { className: `node-box ${node.kind}`, data: { id: node.id }, style }, content, foldButton);
-  box.classList.toggle("empty", !node.weight);
   const mark = node.label.takesMissing && make("i", { className: "mark" }, "?");
   const text = make("span", {}, node.label.lines.join("\n"));
   const label = make("div", { className: "edge-label", hidden: !node.parent }, text, mark);
@@ -46,7 +46,7 @@ function updateElements(node) {
 
 function paintBranch(context, node, [start, curveStart, control1, control2, curveEnd, end]) {
   const highlighted = view.rowShares?.has(node);
-  context.strokeStyle = highlighted ? node.colour : view.rowShares ? model.dimmedColour : node.branchColour;
+  context.strokeStyle = highlighted ? node.lineColour : view.rowShares ? model.dimmedColour : node.branchColour;
   context.lineWidth = Math.max(node.branchWidth * Math.max(view.zoom, BLOCK_ZOOM), highlighted ? 3 : 0.6);
   context.setLineDash(node.weight ? [] : [4, 3]);
   context.beginPath();

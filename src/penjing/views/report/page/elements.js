@@ -16,6 +16,7 @@ const swatch = (colour) => make("i", { className: "swatch", style: { background:
 const chip = (text, { colour, textColour }) =>
   make("span", { className: "chip", style: { background: colour, color: textColour } }, text);
 const predictionChip = (node) => chip(node.predictionText, node);
+const labelLine = (node) => (node.labelText ? make("p", { className: "label" }, "Label: ", make("b", {}, node.labelText)) : "");
 const tableRow = (cells) => make("tr", {}, cells.map((cell) => make("td", {}, cell)));
 const section = (heading, ...content) => make("section", {}, make("h3", {}, heading), ...content);
 

@@ -22,5 +22,6 @@ function measured(value, scale) {
   const rounded = Number(roundedText(value, { maximumSignificantDigits: digits }));
   // Python switches to an exponent sooner than JavaScript does, and gives it at least two digits.
   const plain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e16);
-  return plain ? String(rounded) : rounded.toExponential().replace(/(?<=e[+-])\d$/, "0$&");
+  const separated = String(rounded).replace(/\d+/, (whole) => BigInt(whole).toLocaleString("en"));
+  return plain ? separated : rounded.toExponential().replace(/(?<=e[+-])\d$/, "0$&");
 }

@@ -1,7 +1,8 @@
 // Place the nodes that are not folded away. One axis runs "along" the tree, from the root to the leaves, and the other
 // runs "across" it, from a node to its siblings.
 
-const SIBLING_GAP = 16, LABEL_GAP = 7, LAYER_GAP = 52;
+// A tree that opens whole has its layers closer together, so that it can be drawn larger.
+const SIBLING_GAP = 16, LABEL_GAP = 7, LAYER_GAP = model.opensWhole ? 30 : 52;
 
 // For each depth, where its edge labels start along the tree, where its node boxes start, and where they end.
 function layersOf(shown, along) {

@@ -26,13 +26,14 @@ function branchesSection(node) {
 
 function tableSection(node) {
   const { rows, fit } = node.onTable;
-  return section(`In the table: ${rows}`, fit && `${model.tableFitName}${node.routing ? ", by the leaves below" : ""}: ${fit}`);
+  return section(`In the table: ${rows}`, fit && `${model.tableFitName}${node.routing && !node.headline ? ", by the leaves below" : ""}: ${fit}`);
 }
 
 function selectNode(node) {
   view.selected = node;
   const parts = [
     make("h2", {}, `${node.routing ? "Node" : "Leaf"} ${node.id}`, predictionChip(node)),
+    labelLine(node),
     node.kind === "forced" && make("p", { className: "notice" }, "This split was chosen by hand."),
     section("Rule", make("p", { className: "rule" }, node.rule)),
     section(`In training: ${node.rows}`, outputKind.trainingSummary(node)),

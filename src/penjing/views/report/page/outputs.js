@@ -1,20 +1,27 @@
 // What differs between trees that output class probabilities and trees that output a number.
 // `TaskDrawing.page_fields` in views/task_drawing.py names the kind, and supplies the fields that it reads.
 
+// Of some classes, the one with the least expected cost, as in tasks/classification.py. A tie goes to the earliest.
+function bestClass(candidates, probabilities) {
+  const { costs, slack, tolerance } = model;
+  if (!costs) {
+    const highest = Math.max(...candidates.map((position) => probabilities[position]));
+    return candidates.find((position) => probabilities[position] >= highest * (1 - tolerance) - slack);
+  }
+  const expected = candidates.map((predicted) =>
+    probabilities.reduce((sum, probability, actual) => sum + probability * costs[actual][predicted], 0),
+  );
+  const lowest = Math.min(...expected);
+  return candidates[expected.findIndex((cost) => cost <= lowest * (1 + tolerance))];
+}
+
 const OUTPUT_KINDS = {
   probabilities: {
-    // The class with the least expected cost, as in tasks/classification.py. A tie goes to the earliest class.
     predict(probabilities) {
-      const { costs, slack, tolerance } = model;
-      if (!costs) {
-        const highest = Math.max(...probabilities);
-        return probabilities.findIndex((probability) => probability >= highest * (1 - tolerance) - slack);
-      }
-      const expected = probabilities.map((_, predicted) =>
-        probabilities.reduce((sum, probability, actual) => sum + probability * costs[actual][predicted], 0),
-      );
-      const lowest = Math.min(...expected);
-      return expected.findIndex((cost) => cost <= lowest * (1 + tolerance));
+      const { event, lowestFlagged } = model, classes = [...probabilities.keys()];
+      if (lowestFlagged === null) return bestClass(classes, probabilities);
+      if (probabilities[event] >= lowestFlagged) return event;
+      return bestClass(classes.filter((position) => position !== event), probabilities);
     },
     blendChip: (prediction) => chip(model.classes[prediction].name, model.classes[prediction]),
     outputsTable: (probabilities) =>

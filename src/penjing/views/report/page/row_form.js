@@ -27,6 +27,7 @@ function showResult({ rowShares, leaves, outputs, prediction }, row) {
   const answer = isBlend ? outputKind.blendChip(prediction, mainLeaf) : predictionChip(mainLeaf);
   byId("result").replaceChildren(
     make("h2", { id: "answer", data: { answer: prediction, outputs: JSON.stringify(outputs) } }, "Prediction", answer),
+    labelLine(mainLeaf),
     outputKind.outputsTable(outputs),
     model.smoothingNote ? make("p", {}, model.smoothingNote) : "",
   );
@@ -39,7 +40,8 @@ function showResult({ rowShares, leaves, outputs, prediction }, row) {
 function highlightPath({ rowShares, leaves }) {
   view.rowShares = rowShares;
   // Fold what earlier rows unfolded, unless the whole tree is readable at once.
-  openToFit(view.layout.topDown);
+  if (model.opensWhole) unfoldAll();
+  else openToFit(view.layout.topDown);
   if (layOut(view.layout.topDown).shown.length < nodes.length) foldAll();
   reveal(leaves.slice(0, MAX_LEAVES_REVEALED));
 }

@@ -9,8 +9,9 @@ function ruleRow(leaf) {
   };
   const link = make("button", { className: "link", onclick }, String(leaf.id));
   const forced = leaf.belowForcedSplit && make("em", {}, "has a split chosen by hand");
-  const onTable = leaf.onTable ? [leaf.onTable.rows, leaf.onTable.fit] : [];
-  return tableRow([link, [leaf.rule, forced], predictionChip(leaf), leaf.rows, leaf.fit, ...onTable]);
+  const onTable = leaf.onTable ? [leaf.onTable.rows, ...(byId("scores") ? [leaf.onTable.fit] : [])] : [];
+  const label = leaf.labelText && make("em", {}, leaf.labelText);
+  return tableRow([link, [leaf.rule, forced], [predictionChip(leaf), label], leaf.rows, leaf.fit, ...onTable]);
 }
 
 function listRules(limit = RULES_AT_FIRST) {

@@ -1,6 +1,7 @@
 // What the viewport shows: which splits are open, and the pan and zoom. draw.js paints it.
 
-const BLOCK_ZOOM = 0.36; // Below this zoom no text is readable, so each node box is painted as a plain block.
+// Below this zoom no text is readable, so each node box is painted as a plain block. A small tree keeps its boxes.
+const BLOCK_ZOOM = model.opensWhole ? 0.1 : 0.36;
 const READABLE_ZOOM = 0.72, MAX_FIT_ZOOM = 1.2, MAX_ZOOM = 2.5, VIEW_MARGIN = 28, MAX_SPLITS_TRIED = 80;
 const viewport = byId("viewport");
 // `rowShares` maps each node on the highlighted row's path to the share of the row that reaches it.
@@ -56,7 +57,7 @@ function toggleFold(node) {
 function reveal(targets) {
   for (const target of targets) for (let node = target.parent; node; node = node.parent) node.open = true;
   fitToViewport();
-  if (view.zoom >= 0.7 * READABLE_ZOOM) return;
+  if (model.opensWhole || view.zoom >= 0.7 * READABLE_ZOOM) return;
   view.zoom = READABLE_ZOOM;
   let [low, high] = [targets[0].corner, targets[0].corner];
   for (let node = targets[0]; node; node = node.parent) {
@@ -70,6 +71,10 @@ function reveal(targets) {
 
 function foldAll() {
   for (const node of nodes) node.open = false;
+}
+
+function unfoldAll() {
+  for (const node of nodes) node.open = Boolean(node.routing);
 }
 
 // Open the splits with the most rows for as long as the tree stays readable. Return how many are open.
@@ -95,4 +100,11 @@ function showOverview(topDown = openToFit(true) >= openToFit(false)) {
   openToFit(topDown);
   fitToViewport(topDown);
   reveal([nodes[0]]);
+}
+
+// Show every node, in the direction that draws them larger. Top down is preferred if it is readable.
+function showWhole() {
+  unfoldAll();
+  const zoom = (topDown) => Math.min(zoomToFit(layOut(topDown).size), READABLE_ZOOM);
+  fitToViewport(zoom(true) >= zoom(false));
 }

@@ -1,0 +1,119 @@
+"""Count some rows at a tree's leaves. Rules, segments, drift and the report all start from such a tally."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from penjing.analysis.quantiles import node_quantiles
+from penjing.analysis.ranking import RankedRows
+from penjing.analysis.task_analysis import task_analysis
+from penjing.arrays import Floats
+from penjing.kernels.records import UNSEEN
+from penjing.tables.examples import Examples, Rows
+from penjing.tasks import LeafSummary
+from penjing.tree import routing
+from penjing.tree.tree import Tree
+
+# A table is taken for the training table if every node gets its training rows to within this share.
+TRAINING_ROWS_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What some rows amount to in one tree. A fractional row counts in each leaf by its share.
+
+    Attributes
+    ----------
+    rows, row_weight
+        The weight at each node, without class weights, and the rows' `Rows.row_weight`.
+    missing, unseen
+        For each of the tree's `used_columns`, the share of the weight that has no value, and that has a new level. It
+        is NaN if it is not known.
+    sums
+        The task's sums at each leaf, or None if the rows have no target. New classes follow the tree's own.
+    quantiles
+        For a numeric target, each leaf's quantiles, if they are known.
+    ranked
+        The rows with their probabilities of the event, if the tree has one.
+    """
+
+    rows: Floats
+    row_weight: float | None
+    missing: Floats
+    unseen: Floats
+    sums: Floats | None = None
+    quantiles: Floats | None = None
+    ranked: RankedRows | None = None
+
+    @property
+    def shares(self) -> Floats:
+        """Each node's share of the rows."""
+        return self.rows / self.rows[0]
+
+    @property
+    def sample_sizes(self) -> Floats:
+        """The number of independent rows that each node's weight is worth."""
+        return self.rows / (self.row_weight or 1)
+
+    def summaries(self, tree: Tree) -> list[LeafSummary]:
+        """Each node's rows and events, and how well the leaves that it leads to fit those rows."""
+        if self.sums is None:
+            return list(map(LeafSummary, self.rows.tolist()))
+        fit_totals = tree.sum_over_leaves(tree.task.fit_totals(self.sums, tree.predictions))
+        events = tree.sum_over_leaves(self.sums[:, tree.task.event]) if tree.task.has_event else None
+        return _summaries(tree, self.rows, fit_totals, events)
+
+    def looks_like_training(self, tree: Tree) -> bool:
+        """Whether the rows reach the nodes in the same numbers as the training rows did."""
+        return len(tree) > 1 and np.allclose(self.rows, tree.rows, rtol=TRAINING_ROWS_TOLERANCE, atol=0)
+
+
+def _summaries(tree: Tree, rows: Floats, fit_totals: Floats, events: Floats | None) -> list[LeafSummary]:
+    summaries = list(map(tree.task.summary, rows.tolist(), fit_totals.tolist()))
+    if events is None:
+        return summaries
+    return [replace(summary, events=count) for summary, count in zip(summaries, events.tolist(), strict=True)]
+
+
+def training_summaries(tree: Tree) -> list[LeafSummary]:
+    """Each node's training rows and events, and how well its own prediction fits those rows."""
+    events = tree.row_sums[:, tree.task.event] if tree.task.has_event else None
+    return _summaries(tree, tree.rows, tree.task.fit_totals(tree.row_sums, tree.predictions), events)
+
+
+def training_tally(tree: Tree) -> Tally:
+    """The tally of the training rows, from what the tree keeps of them."""
+    missing = np.array([tree.schema.columns[j].missing_share for j in tree.used_columns], float)
+    tally = Tally(tree.rows, tree.info.row_weight, missing, np.zeros(len(missing)), tree.row_sums, tree.quantiles)
+    if not tree.task.has_event:
+        return tally
+    leaves, classes = np.nonzero(tree.row_sums * tree.is_leaf[:, None])
+    return replace(tally, ranked=RankedRows.of(tree, classes, tree.row_sums[leaves, classes], tree.outputs[leaves]))
+
+
+def _missing_and_unseen(tree: Tree, rows: Rows) -> tuple[Floats, Floats]:
+    missing, unseen = np.zeros((2, len(tree.used_columns)))
+    for position, j in enumerate(tree.used_columns):
+        missing[position] = np.average(np.isnan(rows.values[:, j]), weights=rows.weights)
+        if tree.schema.columns[j].kind == "category":
+            unseen[position] = np.average(rows.values[:, j] == UNSEEN, weights=rows.weights)
+    return missing, unseen
+
+
+def tally_of(tree: Tree, rows: Rows) -> Tally:
+    """The tally of some rows in memory, which may have no target."""
+    at_leaves = np.zeros(len(tree))
+    for visitors, leaves, shares in routing.leaf_visits(tree, rows.values):
+        at_leaves += np.bincount(leaves, shares * rows.weights[visitors], len(tree))
+    tally = Tally(tree.sum_over_leaves(at_leaves), rows.row_weight, *_missing_and_unseen(tree, rows))
+    if not isinstance(rows, Examples):
+        return tally
+    analysis = task_analysis(tree.task)
+    tally = replace(tally, sums=analysis.leaf_sums(tree, rows, at_leaves))
+    if analysis.has_quantiles:
+        tally = replace(tally, quantiles=node_quantiles(tree, rows, tally.rows))
+    if tree.task.has_event:
+        tally = replace(
+            tally, ranked=RankedRows.of(tree, rows.targets, rows.weights, routing.outputs(tree, rows.values))
+        )
+    return tally

@@ -1,0 +1,69 @@
+"""Score a tree on a user's table, or count the table at its leaves, in the engine that suits the table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from penjing.analysis.tally import Tally, tally_of
+from penjing.api.fitted_tree import refuse_without_table
+from penjing.edit.decisions import require_two_classes, with_event
+from penjing.engines.dispatch import engine_for
+from penjing.engines.memory_guard import check_fits_in_memory
+from penjing.options import EngineOptions
+from penjing.score.metrics import score_tree
+from penjing.tables.encoder import Encoder
+from penjing.tree.tree import Tree
+from penjing.views.scores import Evaluation, evaluation
+
+
+def evaluate(
+    tree: Tree, table: Any, target: Any, sample_weight: Any, options: EngineOptions, *, weights_if_there: bool = False
+) -> Evaluation:
+    """Score a tree on a table. With `weights_if_there`, the table need not have the weights' column."""
+    if engine_for(table, options) != "memory":
+        from penjing.engines.sql import entry_points
+
+        return evaluation(
+            *entry_points.score_tree(tree, table, target, sample_weight, options, weights_if_there=weights_if_there)
+        )
+    check_fits_in_memory(table, options)
+    encoder = Encoder(tree.schema, tree.used_columns, options)
+    examples = encoder.examples(table, target, sample_weight, weights_if_there=weights_if_there)
+    return evaluation(*score_tree(tree, examples), examples.row_weight)
+
+
+def counted(
+    tree: Tree, table: Any, target: Any, sample_weight: Any, reading: Mapping[str, Any], *, read_target: bool
+) -> tuple[Tree, Tally]:
+    """A table's tally, and the tree as it is to be shown beside those rows."""
+    options = EngineOptions.checked(reading)
+    if engine_for(table, options) != "memory":
+        from penjing.engines.sql.entry_points import tally_table
+
+        if tally := tally_table(tree, table, target, sample_weight, options, read_target=read_target):
+            return tree, tally
+    check_fits_in_memory(table, options)
+    encoder = Encoder(tree.schema, tree.used_columns, options)
+    rows = encoder.examples(table, target, sample_weight) if read_target else encoder.rows(table, sample_weight)
+    return tree.reading(rows.values), tally_of(tree, rows)
+
+
+def counted_for_segments(
+    tree: Tree, table: Any, target: Any, event: Any, sample_weight: Any, reading: Mapping[str, Any]
+) -> tuple[Tree, Tally | None]:
+    """The tree with an event if it has classes, and the tally of the table if there is one.
+
+    Where neither the tree nor the user names an event, it is the rarest class that training saw.
+    """
+    tree = with_event(tree, event)
+    require_two_classes(tree)
+    if tree.task.n_classes and tree.task.event is None:
+        totals = tree.row_sums[0]
+        tree = tree.with_task(replace(tree.task, event=int(np.where(totals > 0, totals, np.inf).argmin())))
+    if table is None:
+        refuse_without_table(target, sample_weight)
+        EngineOptions.checked(reading)
+        return tree, None
+    return counted(tree, table, target, sample_weight, reading, read_target=True)

@@ -1,0 +1,150 @@
+"""The charts of a tree's evidence as data, which `charts.py` draws with matplotlib and the report draws as SVG."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from penjing.analysis.ranking import RankedRows
+from penjing.analysis.segments import leaf_estimates
+from penjing.analysis.tally import Tally, training_tally
+from penjing.arrays import Floats
+from penjing.errors import Error
+from penjing.messages import tr
+from penjing.tree.tree import Tree
+from penjing.views.format import score_text, shown, significant
+from penjing.views.picture.colours import MUTED, PALETTE
+from penjing.views.task_text import event_name
+
+TABLE_COLOUR, TRAINING_COLOUR = PALETTE[:2]
+MAX_NAMED_POINTS = 20
+# Lift is not a straight line between the points of the gains curve, so it is also worked out at these shares.
+_LIFT_SHARES = np.linspace(0.01, 1, 100)
+
+
+@dataclass(frozen=True)
+class Series:
+    """A line, a dashed line for reference, or separate points. Points have intervals, and may have `names`."""
+
+    name: str
+    x: Floats
+    y: Floats
+    colour: str
+    style: Literal["line", "reference", "points"] = "line"
+    intervals: tuple[Floats, Floats] | None = None
+    names: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis's name and ends, and whether it shows shares as percentages."""
+
+    name: str
+    low: float = 0
+    high: float = 1
+    is_share: bool = True
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Some series on two axes."""
+
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+
+
+def can_rank(tally: Tally) -> bool:
+    """Whether some rows have both events and others, as the gains, lift and ROC charts need."""
+    return tally.ranked is not None and tally.ranked.ks is not None
+
+
+def _lines(tree: Tree, table: Tally | None, curve: Callable[[RankedRows], tuple[Floats, Floats]]) -> list[Series]:
+    """A curve for the training rows, and one for the table if there is one."""
+    tallies = [(tr("training rows"), training_tally(tree), TRAINING_COLOUR)]
+    if table is not None:
+        tallies.append((tr("given rows"), table, TABLE_COLOUR))
+    if not can_rank(tallies[-1][1]):
+        raise Error(tr("This chart needs rows both with and without the event. Give a table that has both."))
+    return [
+        Series(tr("{rows}, AUC {auc}", rows=name, auc=score_text(tally.ranked.auc)), *curve(tally.ranked), colour)
+        for name, tally, colour in tallies
+        if tally.ranked and can_rank(tally)
+    ]
+
+
+def _chance(start: float) -> Series:
+    return Series(tr("chance"), np.array([0.0, 1.0]), np.array([start, 1.0]), MUTED, "reference")
+
+
+def _gains(ranked: RankedRows) -> tuple[Floats, Floats]:
+    events, others = ranked.curve
+    return (events + others) / (ranked.n_events + ranked.n_others), events / ranked.n_events
+
+
+def _lift(ranked: RankedRows) -> tuple[Floats, Floats]:
+    shares, gains = _gains(ranked)
+    points = np.union1d(shares[1:], _LIFT_SHARES)
+    return points, np.interp(points, shares, gains) / points
+
+
+def _roc(ranked: RankedRows) -> tuple[Floats, Floats]:
+    events, others = ranked.curve
+    return others / ranked.n_others, events / ranked.n_events
+
+
+def _share_of_rows() -> Axis:
+    return Axis(tr("share of the rows, riskiest first"))
+
+
+def gains_chart(tree: Tree, table: Tally | None) -> Chart:
+    """The share of the events that is found in the riskiest share of the rows."""
+    title, series = tr("Gains for {event}", event=event_name(tree)), [*_lines(tree, table, _gains), _chance(0)]
+    return Chart(title, _share_of_rows(), Axis(tr("share of the events")), series)
+
+
+def lift_chart(tree: Tree, table: Tally | None) -> Chart:
+    """The rate in the riskiest share of the rows, as a multiple of the rate in all."""
+    title, series = tr("Lift for {event}", event=event_name(tree)), [*_lines(tree, table, _lift), _chance(1)]
+    highest = max(float(line.y.max()) for line in series)
+    return Chart(title, _share_of_rows(), Axis(tr("cumulative lift"), high=1.05 * highest, is_share=False), series)
+
+
+def roc_chart(tree: Tree, table: Tally | None) -> Chart:
+    """The share of the events that each cut-off flags, against the share of the other rows that it does."""
+    title, series = tr("ROC curve for {event}", event=event_name(tree)), [*_lines(tree, table, _roc), _chance(0)]
+    return Chart(title, Axis(tr("false positive rate")), Axis(tr("true positive rate")), series)
+
+
+def calibration_chart(tree: Tree, table: Tally | None) -> Chart:
+    """Each leaf's observed rate or mean with its 95% interval, against the tree's probability or prediction."""
+    tally = table or training_tally(tree)
+    leaves = np.flatnonzero(tree.is_leaf & (tally.rows > 0))
+    predicted, observed = tree.outputs[leaves, tree.task.event or 0], leaf_estimates(tree, tally, leaves)
+    points = Series(
+        tr("leaves, on the training rows") if table is None else tr("leaves, on the given rows"),
+        predicted,
+        observed.value,
+        TRAINING_COLOUR if table is None else TABLE_COLOUR,
+        "points",
+        intervals=(np.fmin(observed.low, observed.value), np.fmax(observed.high, observed.value)),
+        names=list(map(str, tree.ids[leaves])) if len(leaves) <= MAX_NAMED_POINTS else (),
+    )
+    low, high = float(min(predicted.min(), observed.value.min())), float(max(predicted.max(), observed.value.max()))
+    if tree.task.has_event:
+        name, x = event_name(tree), Axis(tr("predicted probability"), 0, min(1, 1.2 * high) or 1)
+        y = replace(x, name=tr("observed rate, with 95% interval"))
+    else:
+        margin = 0.1 * (high - low or abs(high) or 1)
+        name, x = shown(tree.schema.target.name), Axis(tr("prediction"), low - margin, high + margin, is_share=False)
+        y = replace(x, name=tr("observed mean, with 95% interval"))
+    ends = np.array([x.low, x.high])
+    diagonal = Series(tr("perfect calibration"), ends, ends, MUTED, "reference")
+    return Chart(tr("Calibration for {name}", name=name), x, y, [points, diagonal])
+
+
+def tick_text(value: float, axis: Axis) -> str:
+    """The label of a tick."""
+    return significant(100 * value + 0.0, 10) + "%" if axis.is_share else significant(value + 0.0, 10)
