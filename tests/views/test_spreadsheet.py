@@ -2,6 +2,7 @@
 
 import csv
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -43,7 +44,7 @@ def read_excel(path):
 def test_a_file_holds_the_frame(name, suffix, read, tmp_path):
     RESULTS[name].export(tmp_path / f"out{suffix}")
     pd.testing.assert_frame_equal(
-        read(tmp_path / f"out{suffix}"), RESULTS[name].to_frame(), check_dtype=False, rtol=1e-12
+        read(tmp_path / f"out{suffix}"), RESULTS[name].to_frame().fillna(np.nan), check_dtype=False, rtol=1e-12
     )
 
 

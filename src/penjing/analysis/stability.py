@@ -43,11 +43,15 @@ class Refits:
 
 
 def top_thresholds(tree: Tree) -> Floats:
-    """Each column's threshold at its shallowest split, or the heaviest of several. NaN stands for none."""
+    """Each column's threshold at its shallowest split, or the heaviest of several. NaN stands for none.
+
+    A column of 0 and 1 has none, because it can be split in only one way.
+    """
     nodes = np.flatnonzero(~tree.is_leaf)
     nodes = nodes[np.lexsort((-tree.weights[nodes], tree.depths[nodes]))]
     splits = tree.splits.chosen[tree.split_of[nodes]]
     splits = splits[np.isin(splits["kind"], (AT_MOST, BELOW))]
+    splits = splits[~np.array([column.zero_one for column in tree.schema.columns])[splits["column"]]]
     columns, firsts = np.unique(splits["column"], return_index=True)
     thresholds = np.full(len(tree.schema.columns), np.nan)
     thresholds[columns] = splits["threshold"][firsts]

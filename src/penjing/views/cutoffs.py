@@ -75,6 +75,4 @@ class Cutoffs(TabularDocument, list[Cutoff]):
             cost=score_text(self._cost_of_none),
         )
         if not self._has_costs:
-            yield tr(
-                "Every mistake costs 1 here. If a missed event costs more than a false alarm, give {option.costs}."
-            )
+            yield tr("Every mistake costs 1 here. If a missed event costs more, run `segments` with {option.costs}.")

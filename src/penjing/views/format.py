@@ -133,3 +133,8 @@ def bar_text(share: float) -> str:
     """A bar of blocks whose length shows a share from 0 to 1."""
     whole, half = divmod(round(2 * BAR_CELLS * share), 2)
     return "█" * whole + "▌" * half
+
+
+def range_text(low: str, high: str) -> str:
+    """'1 to 5', or just '5' if both ends read the same."""
+    return low if low == high else tr("{low} to {high}", low=low, high=high)

@@ -15,7 +15,7 @@ from penjing.tree.tree import Tree
 from penjing.views.condition_text import FULL, PLAIN, condition_text
 from penjing.views.cutoffs import Cutoffs
 from penjing.views.document import DocumentBlock, Shaded, TableColumn, TabularDocument, table_of
-from penjing.views.format import amount, percent, rows_name, score_text, short_list
+from penjing.views.format import amount, percent, range_text, rows_name, score_text, short_list
 from penjing.views.rate_scale import RateScale
 from penjing.views.spreadsheet import Sheet
 from penjing.views.task_text import event_name, event_probability_text, prediction_text, quantity_text, task_text
@@ -47,6 +47,8 @@ class Segment:
     holds, order_holds
         If a table was given: whether the rate or mean is within chance of that in training, and whether it is no higher
         than that of the segment before.
+    check
+        What does not hold, in words. It is None if both do.
     """
 
     node: int
@@ -70,6 +72,7 @@ class Segment:
     training: "Segment | None" = None
     holds: bool | None = None
     order_holds: bool | None = None
+    check: str | None = None
 
 
 def _by_segment(figures: dict[str, Floats]) -> list[dict[str, Any]]:
@@ -105,7 +108,6 @@ class Segments(TabularDocument, list[Segment]):
 
         leaves, rules = riskiest_first(tree, training), node_rules(tree)
         self._conditions = {int(tree.ids[leaf]): rules[leaf].condition() for leaf in leaves}
-        self._marks: dict[int, str] = {}
         figures = segment_figures(tree, training, leaves)
         segments = [self._segment(leaf, own) for leaf, own in zip(leaves, _by_segment(figures), strict=True)]
         super().__init__(segments if table is None else self._beside(segments, leaves, training))
@@ -114,7 +116,7 @@ class Segments(TabularDocument, list[Segment]):
         self._fields = ["node", "rule", *figures, "prediction"]
         self._fields += ["probability"] * tree.task.has_event + ["label"] * bool(tree.labels)
         if table is not None:
-            self._fields += [*(f"training_{name}" for name in figures), "holds", "order_holds"]
+            self._fields += [*(f"training_{name}" for name in figures), "holds", "order_holds", "check"]
 
     def _segment(self, leaf: int, figures: dict[str, Any]) -> Segment:
         tree, node = self._tree, int(self._tree.ids[leaf])
@@ -136,9 +138,8 @@ class Segments(TabularDocument, list[Segment]):
             marks = [tr("higher")] * (change > 0) + [tr("lower")] * (change < 0)
             if above is not None:
                 marks.append(tr("above {id}", id=segments[above].node))
-            self._marks[segment.node] = short_list(marks)
             if own["rows"] and segment.rows:
-                own.update(holds=not change, order_holds=above is None)
+                own.update(holds=not change, order_holds=above is None, check=short_list(marks) or None)
             yield replace(segment, training=segment, **own)
 
     @property
@@ -169,7 +170,7 @@ class Segments(TabularDocument, list[Segment]):
         tree, scale = self._tree, RateScale.of(self._tree)
         rates = ["-" if s.rate is None else Shaded.of(percent(s.rate), scale.position(s.rate)) for s in segments]
         lows, highs = _percents([s.rate_low for s in segments]), _percents([s.rate_high for s in segments])
-        intervals = [tr("{low} to {high}", low=a, high=b) if a != "-" else a for a, b in zip(lows, highs, strict=True)]
+        intervals = list(map(range_text, lows, highs))
         is_rate = tree.estimates is None and tree.info.class_factors is None
         probabilities = ["" if is_rate else event_probability_text(tree, s.probability or 0) for s in segments]
         answers = [prediction_text(tree, s.prediction) for s in segments]
@@ -178,7 +179,7 @@ class Segments(TabularDocument, list[Segment]):
             (tr("rate"), ">", rates),
             (tr("95% interval"), ">", intervals),
             (tr("in training"), ">", [_percents([s.training.rate])[0] if s.training else "" for s in segments]),
-            (tr("check"), "<", [self._marks.get(s.node, "") for s in segments]),
+            (tr("check"), "<", [s.check or "" for s in segments]),
             (tr("lift"), ">", ["-" if s.lift is None else f"{s.lift:,.2f}" for s in segments]),
             (tr("cum. share"), ">", _percents([s.cumulative_share for s in segments])),
             (tr("cum. gain"), ">", _percents([s.cumulative_gain for s in segments])),
@@ -190,11 +191,11 @@ class Segments(TabularDocument, list[Segment]):
         def text(value: float | None) -> str:
             return "-" if value is None else quantity_text(self._tree, value)
 
-        ranges = ["-" if s.low is None else tr("{low} to {high}", low=text(s.low), high=text(s.high)) for s in segments]
+        ranges = [range_text(text(s.low), text(s.high)) for s in segments]
         return [
             (tr("mean"), ">", [text(s.mean) for s in segments]),
             (tr("in training"), ">", [text(s.training.mean) if s.training else "" for s in segments]),
-            (tr("check"), "<", [self._marks.get(s.node, "") for s in segments]),
+            (tr("check"), "<", [s.check or "" for s in segments]),
             (tr("median"), ">", [text(s.median) for s in segments]),
             (tr("middle 80%"), ">", ranges),
         ]
@@ -221,7 +222,7 @@ class Segments(TabularDocument, list[Segment]):
         tree, tally = self._tree, self._tally
         if self._has_table and not tally.looks_like_training(tree):
             yield tr("The order is that of training.")
-            if any(self._marks.values()):
+            if any(segment.check for segment in self):
                 yield tr(
                     "A check of 'higher' or 'lower' marks a change from training that is beyond chance at 95%. "
                     "'Above' marks a segment that has passed the one before it, which chance may explain."

@@ -19,6 +19,7 @@ MAX_CELL_CHARACTERS, MAX_ROWS = 32_767, 1_048_576
 # A workbook's column widths, in characters. Longer text wraps.
 MIN_WIDTH, MAX_WIDTH, NOTES_WIDTH = 9, 70, 110
 LINE_HEIGHT, MAX_ROW_HEIGHT = 15, 409  # In points.
+COLUMNS_PER_PAGE = 14  # When a sheet is printed.
 
 # The fields that a workbook shows as percentages, with or without `training_` before their names.
 _SHARES = {"share", "coverage", "accuracy", "rate", "rate_low", "rate_high", "cumulative_share", "cumulative_gain"}
@@ -97,6 +98,10 @@ def _write_cell(page: Any, row: int, column: int, value: Any, style: Any) -> Non
         )
 
 
+def _fit_row(page: Any, row: int, n_lines: int) -> None:
+    page.set_row(row, min(LINE_HEIGHT * n_lines + 2, MAX_ROW_HEIGHT))
+
+
 def _add_sheet(book: Any, sheet: Sheet) -> None:
     n_rows = len(sheet.records)
     if n_rows >= MAX_ROWS:
@@ -119,11 +124,12 @@ def _add_sheet(book: Any, sheet: Sheet) -> None:
             scale = {"type": "2_color_scale", "min_color": WHITE, "max_color": RATE_SCALE[1]}
             page.conditional_format(1, column, n_rows, column, scale | {"min_type": "num", "min_value": 0})
     for row, count in enumerate(n_lines):
-        page.set_row(row + 1, min(LINE_HEIGHT * count + 2, MAX_ROW_HEIGHT))
+        _fit_row(page, row + 1, count)
     page.freeze_panes(1, 1)
     page.set_landscape()
-    page.fit_to_pages(1, 0)
+    page.fit_to_pages(math.ceil(len(sheet.fields) / COLUMNS_PER_PAGE), 0)
     page.repeat_rows(0)
+    page.repeat_columns(0)
 
 
 def xlsx_of(sheets: Sequence[Sheet], notes: Sequence[str]) -> bytes:
@@ -138,7 +144,9 @@ def xlsx_of(sheets: Sequence[Sheet], notes: Sequence[str]) -> bytes:
         page, wrapped = book.add_worksheet("notes"), book.add_format({"text_wrap": True, "valign": "top"})
         page.set_column(0, 0, NOTES_WIDTH)
         page.set_landscape()
+        page.fit_to_pages(1, 0)
         for row, note in enumerate(notes):
             _write_cell(page, row, 0, note, wrapped)
+            _fit_row(page, row, math.ceil(width(note) / NOTES_WIDTH))
     book.close()
     return file.getvalue()

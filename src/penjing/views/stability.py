@@ -14,7 +14,7 @@ from penjing.column import text_of
 from penjing.messages import tr, trn
 from penjing.tree.tree import Tree
 from penjing.views.document import DocumentBlock, TabularDocument, table_of
-from penjing.views.format import cell_text, percent, probability_text
+from penjing.views.format import cell_text, percent, probability_text, range_text
 from penjing.views.task_text import event_name, quantity_text
 from penjing.views.tree_notes import cutoff_line
 
@@ -119,12 +119,11 @@ class Stability(TabularDocument, list[ColumnStability]):
         def text(threshold: Any) -> str:
             return "" if threshold is None else cell_text(threshold)
 
-        fewest, most = f"{min(self.leaves):,}", f"{max(self.leaves):,}"
         yield trn(
             "{count:,} refit on a bootstrap sample. Leaves: {leaves}, against {own:,} in the tree of all the rows.",
             "{count:,} refits on bootstrap samples. Leaves: {leaves}, against {own:,} in the tree of all the rows.",
             len(self.leaves),
-            leaves=most if fewest == most else tr("{low} to {high}", low=fewest, high=most),
+            leaves=range_text(f"{min(self.leaves):,}", f"{max(self.leaves):,}"),
             own=int(self._tree.is_leaf.sum()),
         )
         yield self._root_line()
@@ -136,7 +135,7 @@ class Stability(TabularDocument, list[ColumnStability]):
                 (tr("is used"), ">", [percent(column.used) for column in used]),
                 (tr("top threshold"), ">", [text(column.threshold) for column in used]),
                 (tr("median in refits"), ">", [text(column.threshold_median) for column in used]),
-                (tr("middle 80%"), ">", [low and tr("{low} to {high}", low=low, high=high) for low, high in ends]),
+                (tr("middle 80%"), ">", [range_text(*pair) for pair in ends]),
             )
         if n_unused := len(self) - len(used):
             yield trn("{count:,} column is never used.", "{count:,} columns are never used.", n_unused)

@@ -16,7 +16,7 @@ from penjing.options import StyleOptions
 from penjing.tasks import LeafSummary
 from penjing.tasks.regression import SQUARES
 from penjing.tree.tree import Tree
-from penjing.views.format import amount, measured, percent, score_text, shown, significant
+from penjing.views.format import amount, measured, percent, range_text, score_text, shown, significant
 from penjing.views.metric_text import loss_name
 from penjing.views.picture import colours
 from penjing.views.picture.chosen_colours import chosen_class_colours, chosen_scale
@@ -382,8 +382,7 @@ class _RegressionDrawing(TaskDrawing):
         return min(max(float(value - low) / (high - low), 0), 1) if high > low else 0.5
 
     def answer(self, node: int) -> str:
-        low, high = (quantity_text(self.tree, float(ends[node])) for ends in self._prediction_range)
-        return low if low == high else tr("{low} to {high}", low=low, high=high)
+        return range_text(*(quantity_text(self.tree, float(ends[node])) for ends in self._prediction_range))
 
     def counts(self, node: int) -> list[str]:
         raise Error(tr("A regression tree has no classes to count. Leave 'counts' out of {option.show}."))

@@ -12,8 +12,8 @@ from penjing.views.picture.svg_elements import add, add_rectangle, add_text
 from penjing.views.picture.text_metrics import NOTE, TITLE, TextStyle
 
 # In pixels: the whole chart, and the edges of the plot inside it.
-WIDTH, HEIGHT = 440, 410
-LEFT, RIGHT, TOP, BOTTOM = 74, 418, 34, 300
+WIDTH, HEIGHT = 350, 372
+LEFT, RIGHT, TOP, BOTTOM = 70, 330, 34, 262
 MAX_TICK_STEPS = 5
 POINT_NAME = TextStyle(10)
 

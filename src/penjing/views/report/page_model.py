@@ -65,7 +65,7 @@ def _node_fields(drawing: TaskDrawing, node: int, label: EdgeLabel) -> JsonObjec
     }
     if tree.is_leaf[node]:
         fields |= {"prediction": tree.predictions[node].item(), "outputs": tree.outputs[node].tolist()}
-    if (label_text := tree.node_labels[node]) is not None:
+    if (label_text := drawing.label(node)) is not None:
         fields["labelText"] = shown(label_text)
     return fields | _appearance(drawn) | drawing.page_node_fields(node)
 
