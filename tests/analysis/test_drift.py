@@ -54,3 +54,17 @@ def test_rules_accept_rows_with_no_target():
     assert {(rule.rate, rule.accuracy) for rule in rules} == {(None, None)}
     with pytest.raises(penjing.Error, match="No column named 'outcome'"):
         tree.rules(LATER[FEATURES], "outcome")
+
+
+def test_a_broken_feed_is_pointed_out_though_the_index_is_small():
+    table = pd.DataFrame({"town": ["Ely"] * 90 + ["Rye"] * 10, "y": ["good"] * 95 + ["bad"] * 5})
+    tree = penjing.fit(table, "y", algorithm="cart").with_cutoff(0.2)
+    new = pd.DataFrame({"town": ["Ely"] * 58 + [None] * 20 + ["Hull"] * 10 + ["Rye"] * 12})
+    lines = str(tree.drift(new)).splitlines()
+    assert "Check town: it is missing in 20.0% of the rows, against 0.0% in training." in lines
+    assert "Check town: 10.0% of the rows have a level that training never saw." in lines
+    flagged = (tree.predict(new) == "bad").mean()
+    assert f"The leaves that the cut-off flags had 10.0% of the rows, and now have {flagged:.1%}." in lines
+    for result in (tree.drift(new), tree.rules(new)):
+        assert "missing or unseen value in town" in str(result)
+    assert "Check" not in str(tree.drift(table))

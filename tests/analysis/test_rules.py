@@ -167,7 +167,7 @@ def test_a_class_that_no_leaf_gives_has_no_rules():
 
 def test_bad_requests_are_refused():
     tree = penjing.fit(datasets.load("penguins"), algorithm="rpart")
-    with pytest.raises(penjing.Error, match=r"no class 'gento'. Did you mean 'Gentoo'"):
+    with pytest.raises(penjing.Error, match=r"'gento', which is not a class. Did you mean 'Gentoo'"):
         tree.rules(prediction="gento")
     with pytest.raises(penjing.Error, match=r"no class \['Gentoo'"):
         tree.rules(prediction=["Gentoo", ["Adelie"]])

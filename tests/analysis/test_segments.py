@@ -9,6 +9,7 @@ from helpers import DATA
 from risk_tables import LATER, ROUTINGS, TRAINING, WEIGHTINGS, risk_tree, visits
 from scipy import optimize, stats
 from sklearn import metrics
+from sklearn.tree import DecisionTreeClassifier
 
 import penjing
 
@@ -50,10 +51,14 @@ def test_intervals_are_scipys_wilson_intervals(weights):
         assert (segment.rate_low, segment.rate_high) == pytest.approx(interval)
 
 
-def test_weights_that_are_not_counts_give_intervals_for_the_effective_sample_size():
-    weights = TRAINING["weight"]
-    for segment in risk_tree(weights="weight").segments():
-        size = segment.rows * weights.sum() / (weights**2).sum()
+@SOURCES
+@ROUTINGS
+def test_weights_that_are_not_counts_give_intervals_for_each_leafs_effective_size(missing, on_table):
+    tree = pickle.loads(pickle.dumps(risk_tree(missing=missing, weights="weight")))
+    frame, rows = counted(tree, missing, "weight", on_table)
+    sizes = rows.groupby("node").w.sum() ** 2 / (rows.w * rows.weight).groupby(rows.node).sum()
+    for segment in frame.itertuples():
+        size = sizes[segment.Index]
 
         def excess(rate, segment=segment, size=size):
             """Zero where the score test just rejects this rate."""
@@ -204,3 +209,50 @@ def test_a_tree_of_format_version_1_has_segments():
         leaf.id: leaf.counts[1] for leaf in tree.root.children
     }
     assert "rate of" in str(tree)
+
+
+def test_a_weight_that_is_the_same_throughout_a_leaf_leaves_its_interval_alone():
+    tree = risk_tree()
+    weighted = tree.segments(LATER, sample_weight=np.where(tree.select(1, LATER), 10.5, 1))
+    assert [s.rate_high for s in weighted] == pytest.approx([s.rate_high for s in tree.segments(LATER)])
+
+
+@pytest.mark.parametrize(
+    ("fitted_with", "counted_with", "notes"),
+    [("one", "one", [False, False]), ("weight", "one", [True, False]), ("count", "count", [False, True])],
+)
+def test_forgotten_weights_and_whole_weights_are_pointed_out(fitted_with, counted_with, notes):
+    tree = risk_tree(weights=fitted_with)
+    for result in (tree.segments(LATER, sample_weight=counted_with), tree.drift(LATER, sample_weight=counted_with)):
+        assert ["these rows have none" in str(result), "survey weights" in str(result)] == notes
+
+
+def test_a_class_of_weight_0_is_said_to_be_left_out():
+    tree = risk_tree("grade", class_weight={"b": 0})
+    assert sum(segment.rows for segment in tree.segments()) == (TRAINING["grade"] != "b").sum()
+    for view in (tree, tree.segments(), tree.rules(), tree.drift(LATER), tree.to_svg()):
+        assert "left b out of training" in str(view)
+
+
+@pytest.mark.parametrize("n_rows", range(500, 901, 50))
+def test_a_balanced_scikit_learn_tree_has_the_rarer_class_as_its_event(n_rows):
+    rows = TRAINING.head(n_rows)
+    fitted = DecisionTreeClassifier(max_depth=3, class_weight="balanced", random_state=0)
+    tree = penjing.from_sklearn(fitted.fit(rows[["x", "z"]], rows["outcome"]), target="outcome")
+    assert tree.event == "bad"
+    assert "fitted with weights" in str(tree.segments(LATER))
+
+
+def test_one_row_is_too_few_to_say_that_a_mean_holds():
+    tree = penjing.fit({"x": [1, 1, 2, 2]}, [19.5, 20.5, 9.5, 10.5], algorithm="cart", task="regression")
+    segments = tree.segments({"x": [1, 2]}, [9000.0, -500.0])
+    assert [(s.holds, s.check) for s in segments] == [(None, "too few rows")] * 2
+
+
+def test_cutoffs_state_their_costs_and_mark_the_cheapest_and_the_one_in_use():
+    table = counts_table(a=300, b=100, c=20)
+    tree = penjing.fit(table, "y", algorithm="id3", sample_weight="n").with_cutoff(0.25)
+    cutoffs = tree.segments(costs={"bad": {"good": 20}}).cutoffs
+    assert [(row.cutoff, row.note) for row in cutoffs] == [(0.3, "in use"), (0.1, "cheapest"), (0.02, None)]
+    for view in (str(cutoffs), tree.to_html(costs={"bad": {"good": 20}})):
+        assert "The costs are 20 for taking bad for good, 1 for taking good for bad." in view

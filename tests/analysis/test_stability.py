@@ -77,3 +77,17 @@ def test_regression_reports_how_far_predictions_move():
 def test_bad_options_are_named(options, message):
     with pytest.raises(penjing.Error, match=message):
         penjing.stability(rivals_table(), "y", **STUMP, **options)
+
+
+def test_whole_weights_do_not_leak_a_rows_copies_into_other_folds():
+    weights = [2] + [1] * (len(TRAINING) - 1)
+    found = penjing.stability(
+        TRAINING, "outcome", features=FEATURES, algorithm="cart", prune="cv", n_repeats=4, sample_weight=weights
+    )
+    # A tree that is tested on copies of its own rows keeps about a hundred leaves.
+    assert max(found.leaves) < 30
+
+
+def test_a_column_of_0_and_1_has_no_threshold():
+    (column,) = penjing.stability({"owner": [0, 1] * 200}, ["a", "b"] * 200, n_repeats=2, effort=0)
+    assert (column.root, column.threshold, column.threshold_median) == (1, None, None)

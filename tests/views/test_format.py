@@ -41,3 +41,12 @@ def test_997_of_1000_reads_the_same_in_every_view():
 @pytest.mark.parametrize(("text", "cells"), [("abc", 3), ("西瓜", 4), ("e\u0301", 1)])
 def test_width_counts_wide_characters_twice_and_combining_marks_not_at_all(text, cells):
     assert width(text) == cells
+
+
+def test_conditions_that_programs_read_have_no_thousands_separators():
+    table = {"pay": [50_000, 55_000], "y": ["a", "b"]}
+    tree = penjing.fit(table, "y", algorithm="cart")
+    printed = [tree.rules(), tree.segments(), tree.drift(table), tree.rivals(0), tree.explain({"pay": 1})]
+    assert all("pay <= 52,500" in str(result) for result in printed)
+    for result in (*printed, penjing.steps(table, "y", algorithm="cart")):
+        assert "pay <= 52500" in str(result.to_dict()) and "52,500" not in str(result.to_dict())

@@ -24,11 +24,15 @@ class Tally:
 
     Attributes
     ----------
-    rows, row_weight
-        The weight at each node, without class weights, and the rows' `Rows.row_weight`.
+    rows
+        The weight at each node, without class weights.
+    weighted, row_weight
+        As for `Rows`.
     missing, unseen
         For each of the tree's `used_columns`, the share of the weight that has no value, and that has a new level. It
         is NaN if it is not known.
+    row_weights
+        Each node's own `row_weight`, if the weights are not counts and it is known.
     sums
         The task's sums at each leaf, or None if the rows have no target. New classes follow the tree's own.
     quantiles
@@ -38,9 +42,11 @@ class Tally:
     """
 
     rows: Floats
+    weighted: bool
     row_weight: float | None
     missing: Floats
     unseen: Floats
+    row_weights: Floats | None = None
     sums: Floats | None = None
     quantiles: Floats | None = None
     ranked: RankedRows | None = None
@@ -53,7 +59,9 @@ class Tally:
     @property
     def sample_sizes(self) -> Floats:
         """The number of independent rows that each node's weight is worth."""
-        return self.rows / (self.row_weight or 1)
+        if self.row_weights is None:
+            return self.rows / (self.row_weight or 1)
+        return self.rows / np.where(self.row_weights > 0, self.row_weights, 1)
 
     def summaries(self, tree: Tree) -> list[LeafSummary]:
         """Each node's rows and events, and how well the leaves that it leads to fit those rows."""
@@ -84,7 +92,8 @@ def training_summaries(tree: Tree) -> list[LeafSummary]:
 def training_tally(tree: Tree) -> Tally:
     """The tally of the training rows, from what the tree keeps of them."""
     missing = np.array([tree.schema.columns[j].missing_share for j in tree.used_columns], float)
-    tally = Tally(tree.rows, tree.info.row_weight, missing, np.zeros(len(missing)), tree.row_sums, tree.quantiles)
+    tally = Tally(tree.rows, tree.info.weighted, tree.info.row_weight, missing, np.zeros(len(missing)))
+    tally = replace(tally, row_weights=tree.row_weights, sums=tree.row_sums, quantiles=tree.quantiles)
     if not tree.task.has_event:
         return tally
     leaves, classes = np.nonzero(tree.row_sums * tree.is_leaf[:, None])
@@ -100,12 +109,26 @@ def _missing_and_unseen(tree: Tree, rows: Rows) -> tuple[Floats, Floats]:
     return missing, unseen
 
 
+def _at_leaves(tree: Tree, values: Floats, amounts: Floats) -> Floats:
+    """The sum of a per-row amount at each leaf."""
+    totals = np.zeros(len(tree))
+    for rows, leaves, shares in routing.leaf_visits(tree, values):
+        totals += np.bincount(leaves, shares * amounts[rows], len(tree))
+    return totals
+
+
+def node_row_weights(tree: Tree, rows: Rows, totals: Floats) -> Floats | None:
+    """Each node's `row_weight`, or None if the weights are counts. `totals` has the weight of the rows at each node."""
+    if rows.row_weight is None:
+        return None
+    return tree.sum_over_leaves(_at_leaves(tree, rows.values, rows.weights**2)) / np.where(totals > 0, totals, 1)
+
+
 def tally_of(tree: Tree, rows: Rows) -> Tally:
     """The tally of some rows in memory, which may have no target."""
-    at_leaves = np.zeros(len(tree))
-    for visitors, leaves, shares in routing.leaf_visits(tree, rows.values):
-        at_leaves += np.bincount(leaves, shares * rows.weights[visitors], len(tree))
-    tally = Tally(tree.sum_over_leaves(at_leaves), rows.row_weight, *_missing_and_unseen(tree, rows))
+    at_leaves = _at_leaves(tree, rows.values, rows.weights)
+    tally = Tally(tree.sum_over_leaves(at_leaves), rows.weighted, rows.row_weight, *_missing_and_unseen(tree, rows))
+    tally = replace(tally, row_weights=node_row_weights(tree, rows, tally.rows))
     if not isinstance(rows, Examples):
         return tally
     analysis = task_analysis(tree.task)

@@ -22,11 +22,10 @@ from penjing.engines.dispatch import engine_holding
 from penjing.engines.memory.description import described
 from penjing.errors import Error
 from penjing.messages import Option, tr
-from penjing.options import ClassOptions, EngineOptions, ReadingOptions, definitions, kinds
+from penjing.options import EngineOptions, ReadingOptions, definitions, kinds
 from penjing.options.choices import Scoring, TaskName
 from penjing.options.keywords import EngineKeywords, ReadingKeywords, RegrowKeywords
 from penjing.prune import cost_complexity, max_leaves
-from penjing.train.class_weights import cost_matrix
 from penjing.tree import loading, saving
 from penjing.tree.operations import collapse_node, without_scores
 from penjing.tree.outputs import OutputKind, output_of
@@ -187,9 +186,9 @@ class DecisionTree(TreeOutputs):
         With a table, as for `evaluate`, its figures stand beside those of training. `event` is by default the tree's,
         or else its rarest class. The result's `cutoffs` are priced by `costs`, which are by default the tree's.
         """
-        given_costs = cost_matrix(self._tree.task, ClassOptions.checked({"costs": costs}))
+        cost_matrix = self._costs(costs)
         tree, tally = counted_for_segments(self._tree, table, target, event, sample_weight, reading)
-        return Segments(tree, tally, tree.task.costs if given_costs is None else given_costs)
+        return Segments(tree, tally, cost_matrix)
 
     def drift(self, table: Any, *, sample_weight: Any = None, **reading: Unpack[EngineKeywords]) -> Drift:
         """Compare new rows, which need no target, with the training rows: their leaves, and their missing values."""

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from penjing.arrays import Floats
 from penjing.errors import Error
 from penjing.messages import tr
-from penjing.options import ReadingOptions
+from penjing.options import ClassOptions, ReadingOptions
 from penjing.tables.encoder import Encoder
 from penjing.tables.examples import Examples, Rows
+from penjing.train.class_weights import cost_matrix
 from penjing.tree.tree import Tree
 
 
@@ -44,6 +46,14 @@ class FittedTree:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+
+    def _costs(self, costs: Mapping[Any, Mapping[Any, float]] | None) -> Floats | None:
+        """The costs that price cut-offs: those given, or else the tree's own."""
+        return (
+            self._tree.task.costs
+            if costs is None
+            else cost_matrix(self._tree.task, ClassOptions.checked({"costs": costs}))
+        )
 
     @cached_property
     def _default_encoder(self) -> Encoder:

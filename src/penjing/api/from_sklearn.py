@@ -36,10 +36,16 @@ def from_sklearn(fitted_tree: Any, features: Sequence[str] | None = None, target
     task, sums = _NODE_STATISTICS[schema.task.name](arrays, schema.target, fitted_tree.criterion)
     split_of = np.where(is_split, is_split.cumsum() - 1, -1)
     # scikit-learn does not keep its sample weights or class weights, so they cannot be told from counts, or undone.
-    is_weighted = (arrays.weighted_n_node_samples != arrays.n_node_samples).any()
+    is_weighted = bool((arrays.weighted_n_node_samples != arrays.n_node_samples).any())
     row_weight = float(arrays.weighted_n_node_samples[0] / arrays.n_node_samples[0]) if is_weighted else None
-    info = FitInfo({"algorithm": "scikit-learn", "criterion": task.criterion}, row_weight=row_weight)
+    info = FitInfo(
+        {"algorithm": "scikit-learn", "criterion": task.criterion}, row_weight=row_weight, weighted=is_weighted
+    )
     tree = Tree(schema, task, _splits(arrays, ids[is_split]), split_of, sums[ids], ids, info)
+    if getattr(fitted_tree, "class_weight", None) is not None:
+        tree = tree.with_task(
+            replace(task, event=task.default_event(_unweighted_totals(tree, arrays.n_node_samples[ids])))
+        )
     return DecisionTree(with_default_event(_with_gains(tree)))
 
 
@@ -49,6 +55,12 @@ def _breadth_first_ids(arrays: Any) -> Indices:
         if arrays.children_left[node] >= 0:
             order += [arrays.children_left[node], arrays.children_right[node]]
     return np.array(order, np.intp)
+
+
+def _unweighted_totals(tree: Tree, n_rows: Indices) -> Floats:
+    """Each class's number of rows, which class weights hide. A leaf's rows are a weighted sum of its counts."""
+    reciprocals = np.linalg.lstsq(tree.sums[tree.is_leaf], n_rows[tree.is_leaf], rcond=None)[0]
+    return np.asarray(tree.sums[0] * reciprocals).round()
 
 
 def _with_gains(tree: Tree) -> Tree:

@@ -121,6 +121,7 @@ class TreeOutputs(FittedTree):
         target: Any = None,
         *,
         sample_weight: Any = None,
+        costs: Mapping[Any, Mapping[Any, float]] | None = None,
         title: str | None = None,
         colors: Any = None,
         **reading: Unpack[ReadingKeywords],
@@ -128,11 +129,14 @@ class TreeOutputs(FittedTree):
         """The report, a single page that works offline. `title` and `colors` are as in `to_svg`.
 
         With a table, as for `evaluate`, it also scores each leaf. If the table has no target, it shows the drift.
+        `costs` price the cut-offs, as in `segments`.
         """
         from penjing.views.report import html
 
         style = StyleOptions.checked({"title": title, "colors": colors})
-        return html.report_of(self._tree, optional_rows(self._encoder(reading), table, target, sample_weight), style)
+        return html.report_of(
+            self._tree, optional_rows(self._encoder(reading), table, target, sample_weight), style, self._costs(costs)
+        )
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

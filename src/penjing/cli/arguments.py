@@ -26,6 +26,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Write the result as JSON."
 WeightColumn = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="A column that says how many times each row counts.")
 ]
+CostsFlag = Annotated[
+    list[str] | None,
+    typer.Option("--costs", metavar="JSON", help='The costs that price each cut-off, such as {"bad": {"good": 5}}.'),
+]
 EventFlag = Annotated[
     str | None, typer.Option(metavar="CLASS", help="The class whose rate matters. By default, the tree's own.")
 ]
@@ -78,6 +82,11 @@ def row_from_settings(settings: list[str], tree: DecisionTree) -> dict[str, str 
             )
         row[name] = setting[len(name) + 1 :] or None
     return row
+
+
+def costs_from(texts: list[str] | None) -> Any:
+    """The costs that some --costs flags give, if there are any."""
+    return kinds.Costs().parse(texts) if texts else None
 
 
 def cutoff_from(text: str | None) -> Any:

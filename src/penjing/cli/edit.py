@@ -1,5 +1,6 @@
 """`penjing prune` and `edit`. Each may save over the model that it read, which updates that model in place."""
 
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -34,6 +35,8 @@ def _save_and_print(tree: penjing.DecisionTree, output: str | None, *, as_json: 
     else:
         print(tree.to_text(details=details))
         print_saved(output)
+        if output is None:
+            print(tr("The new tree is not saved. Give {option.output} to keep it."), file=sys.stderr)
 
 
 def prune(

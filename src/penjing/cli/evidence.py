@@ -8,11 +8,13 @@ import penjing
 from penjing.api.stability import DEFAULT_REPEATS
 from penjing.cli.arguments import (
     AsJson,
+    CostsFlag,
     Data,
     EventFlag,
     Model,
     Target,
     WeightColumn,
+    costs_from,
     cutoff_from,
     optional_table,
     table_named,
@@ -20,7 +22,7 @@ from penjing.cli.arguments import (
 )
 from penjing.cli.console import progress_bar
 from penjing.cli.documents import FormatFlag, OutputFlag, document_writer
-from penjing.options import EngineOptions, Options, kinds
+from penjing.options import EngineOptions, Options
 
 
 @takes(EngineOptions)
@@ -32,10 +34,7 @@ def segments(
     ] = None,
     target: Target = None,
     event: EventFlag = None,
-    costs: Annotated[
-        list[str] | None,
-        typer.Option(metavar="JSON", help='The costs that price each cut-off, such as {"bad": {"good": 5}}.'),
-    ] = None,
+    costs: CostsFlag = None,
     cutoffs: Annotated[bool, typer.Option("--cutoffs", help="Write only the table of cut-offs.")] = False,
     sample_weight: WeightColumn = None,
     format_name: FormatFlag = None,
@@ -46,9 +45,8 @@ def segments(
     """List the leaves, riskiest first, with their rates and the possible cut-offs."""
     table = optional_table(data)
     write = document_writer(format_name, output, model, table, as_json=as_json)
-    given_costs = kinds.Costs().parse(costs) if costs else None
     result = penjing.load(model).segments(
-        table, target, event=event, costs=given_costs, sample_weight=sample_weight, **reading
+        table, target, event=event, costs=costs_from(costs), sample_weight=sample_weight, **reading
     )
     write(result.cutoffs if cutoffs else result)
 

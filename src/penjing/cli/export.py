@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import penjing
-from penjing.cli.arguments import AsJson, Model, Target, row_from_settings, table_named, takes
+from penjing.cli.arguments import AsJson, CostsFlag, Model, Target, costs_from, row_from_settings, table_named, takes
 from penjing.cli.console import print_json, print_saved
 from penjing.cli.outputs import check_output
 from penjing.export.formats import FORMATS, format_of
@@ -47,6 +47,7 @@ def export(
     sample_weight: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Report: how many times each of its rows counts.")
     ] = None,
+    costs: CostsFlag = None,
     dialect: Annotated[
         str | None,
         typer.Option(
@@ -74,6 +75,7 @@ def export(
         "table": table if rows is None else rows,
         "target": target,
         "sample_weight": sample_weight,
+        "costs": costs_from(costs),
         "dialect": dialect,
         "leaf": leaf,
         "proba": proba,

@@ -110,6 +110,7 @@ class StyleKeywords(TypedDict, total=False):
 class ExportKeywords(ReadingKeywords, StyleKeywords, total=False):
     """The options of `DecisionTree.export`, which are the parameters of the formats' `to_` methods."""
 
+    costs: Mapping[Any, Mapping[Any, float]] | None
     max_depth: int | None
     direction: choices.Direction
     row: Any

@@ -24,6 +24,11 @@ class Rows:
         return len(self.weights)
 
     @property
+    def weighted(self) -> bool:
+        """Whether any weight is other than 1."""
+        return bool((self.weights != 1).any())
+
+    @property
     def row_weight(self) -> float | None:
         """None if the weights are whole numbers, which count rows. Otherwise the weight that is worth one row.
 

@@ -18,16 +18,18 @@ def bootstrap_sample(examples: Examples, random: np.random.Generator) -> Example
     """Draw as many rows as there are, with replacement, and as many of each class.
 
     A row that is drawn twice gets twice the weight, and not a count of two. Folds then keep its copies together, and a
-    tree is not tested on rows that it was grown on. A table of counts is drawn case by case, and stays one.
+    tree is not tested on rows that it was grown on. For the same reason, a row of a table of counts gets as its count
+    the expected number of different cases among its draws.
     """
     strata, drawn = examples.schema.task.strata(examples.targets), np.zeros(len(examples), np.intp)
     counts = np.ones(len(examples), np.intp) if examples.counts is None else examples.counts
     for stratum in np.unique(strata):
         own = counts[strata == stratum]
         drawn[strata == stratum] = random.multinomial(own.sum(), own / own.sum())
-    if examples.counts is not None:
-        return examples.take(drawn)
-    return replace(examples, weights=examples.weights * drawn).take(drawn > 0)
+    distinct = (
+        None if examples.counts is None else np.rint(counts * (1 - (1 - 1 / counts) ** drawn)).astype(np.intp).clip(1)
+    )
+    return replace(examples, weights=examples.weights / counts * drawn, counts=distinct).take(drawn > 0)
 
 
 def refits(examples: Examples, options: Options, validation: MemoryData | None, count: int) -> Iterator[Tree]:

@@ -83,6 +83,7 @@ class SavedNode(Struct):
     squares: _NotNegative | None = None
     estimate: list[_Target] | None = None
     quantiles: tuple[_Target, _Target, _Target] | None = None
+    row_weight: _Weight = 0
     label: Annotated[str, Meta(min_length=1)] | None = None
     forced: bool = False
     chosen_by: str | None = None
@@ -125,4 +126,5 @@ class SavedTree(Struct):
     validation_weight: _Finite | None = None
     one_leaf: OneLeafReason | None = None
     row_weight: Annotated[float, Meta(gt=0, le=sys.float_info.max)] | None = None
+    weighted: bool = False
     cutoff: _Share | None = None

@@ -45,7 +45,7 @@ class FitInfo:
     `settings` are the resolved options that had an effect, so one that is absent was off. `path` is the pruning path
     that cross-validation chose from. `class_factors` are what `class_weight` multiplied each class's rows by.
     `one_leaf` is set if the fit gave a single leaf. `row_weight` is as for `Rows.row_weight`: it is set if the sample
-    weights were not counts of rows.
+    weights were not counts of rows. `weighted` says that any sample weight was other than 1.
     """
 
     settings: Settings = field(default_factory=dict)
@@ -55,3 +55,4 @@ class FitInfo:
     class_factors: tuple[float, ...] | None = None
     one_leaf: OneLeafReason | None = None
     row_weight: float | None = None
+    weighted: bool = False

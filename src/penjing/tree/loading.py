@@ -130,7 +130,9 @@ def _info(saved: SavedTree, task: Task) -> FitInfo:
         raise _DamageError(tr("'one_leaf' is set, but the tree has splits."))
     path = tuple(PathStep(**msgspec.structs.asdict(step)) for step in saved.path)
     validation = saved.validation_score, saved.validation_weight
-    return FitInfo(saved.settings, path, *validation, saved.class_factors, saved.one_leaf, saved.row_weight)
+    return FitInfo(
+        saved.settings, path, *validation, saved.class_factors, saved.one_leaf, saved.row_weight, saved.weighted
+    )
 
 
 def _class_sums(nodes: list[SavedNode], task: Task) -> Floats:
@@ -183,7 +185,7 @@ def _with_decisions(tree: Tree, saved: SavedTree) -> Tree:
 def _with_weights_noted(tree: Tree, version: int) -> Tree:
     """Version 1 does not say whether the weights were counts. They were not if the root's rows are not whole."""
     counts = tree.row_sums[0] if tree.task.n_classes else tree.rows[:1]
-    return tree.with_info(row_weight=1.0) if version == 1 and (counts != counts.round()).any() else tree
+    return tree.with_info(row_weight=1.0, weighted=True) if version == 1 and (counts != counts.round()).any() else tree
 
 
 class _SplitReader:
@@ -306,7 +308,19 @@ def _tree(document: dict[str, Any]) -> Tree:
     sums = _class_sums(nodes, task) if task.n_classes else _regression_sums(nodes)
     ids = np.array([node.id for node in nodes], np.intp)
     info, estimates, quantiles = _info(saved, task), _estimates(nodes, task), _quantiles(nodes, task)
-    tree = Tree(schema, task, splits, split_of, sums, ids, info, estimates, quantiles)
+    row_weights = np.array([node.row_weight for node in nodes], float)
+    tree = Tree(
+        schema,
+        task,
+        splits,
+        split_of,
+        sums,
+        ids,
+        info,
+        estimates,
+        quantiles,
+        row_weights if row_weights.any() else None,
+    )
     if tree.depths[-1] > limits.MODEL_DEPTH:
         raise _DamageError(tr("It is more than {limit:,} levels deep.", limit=limits.MODEL_DEPTH))
     own, below = tree.weights[~tree.is_leaf], tree.sum_over_children(tree.weights)[~tree.is_leaf]

@@ -93,6 +93,8 @@ def node_entries(tree: Tree) -> Iterator[dict[str, Any]]:
             entry["estimate"] = tree.estimates[node].tolist()
         if tree.quantiles is not None and tree.weights[node]:
             entry["quantiles"] = list(map(_number, tree.quantiles[node].tolist()))
+        if tree.row_weights is not None and tree.weights[node]:
+            entry["row_weight"] = _score(tree.row_weights[node])
         if ids[node] in tree.labels:
             entry["label"] = tree.labels[ids[node]]
         if tree.forced[node]:
@@ -128,6 +130,7 @@ def lines(tree: Tree) -> Iterator[str]:
         "slack": _number(float(task.slack)),
         "class_factors": info.class_factors,
         "row_weight": None if info.row_weight is None else _score(info.row_weight),
+        "weighted": info.weighted,
         "settings": dict(info.settings),
         "validation_score": info.validation_score,
         "validation_weight": info.validation_weight,

@@ -33,7 +33,8 @@ class Tree:
 
     `split_of` is a node's row in `splits`, or -1 for a leaf. `sums` always describe real rows. A tree with shrinkage
     also has `estimates`, which replace the outputs that the sums would give. A regression tree may have the `quantiles`
-    of each node's training targets, which `analysis/quantiles.py` defines.
+    of each node's training targets, which `analysis/quantiles.py` defines. If the sample weights were not counts,
+    `row_weights` may have the `Rows.row_weight` of each node's rows.
 
     A person may set a `cutoff`, the probability from which the event is the answer, and give `labels` by node id.
     """
@@ -47,6 +48,7 @@ class Tree:
     info: FitInfo = field(default_factory=FitInfo)
     estimates: Floats | None = None
     quantiles: Floats | None = None
+    row_weights: Floats | None = None
     cutoff: float | None = None
     labels: Mapping[int, str] = field(default_factory=dict)
 
@@ -70,8 +72,9 @@ class Tree:
             sums=sums[order],
             ids=ids,
             estimates=None if self.estimates is None else self.estimates[order],
-            # The quantiles describe the same rows as the sums, so they do not outlast them.
+            # These two describe the same rows as the sums, so they do not outlast them.
             quantiles=self.quantiles[order] if self.quantiles is not None and sums is self.sums else None,
+            row_weights=self.row_weights[order] if self.row_weights is not None and sums is self.sums else None,
             labels={node_id: text for node_id, text in self.labels.items() if node_id in remaining},
         )
 
@@ -111,6 +114,8 @@ class Tree:
 
     def position_of(self, node_id: object) -> int:
         """The node that has the id which a user gave."""
+        if isinstance(node_id, str):
+            raise Error(tr("A node's id is a whole number, and {id} is text.", id=quoted(node_id)))
         if not isinstance(node_id, int | np.integer) or node_id not in self._positions:
             raise Error(
                 tr(

@@ -20,8 +20,10 @@ class Wording(NamedTuple):
     separators: bool
 
 
-# Views write the first two. The conditions that programs read are plain, so that they can be parsed.
+# Views write the first two. The conditions that programs read are plain, so that they can be parsed. So are those of
+# the worked steps, whose text and values are the same.
 SHORT, FULL, PLAIN = Wording(12, separators=True), Wording(None, separators=True), Wording(None, separators=False)
+SHORT_PLAIN = SHORT._replace(separators=False)
 
 # A level is quoted if it holds punctuation or words that conditions use, in any of the languages.
 _AMBIGUOUS_LEVEL = re.compile(r'[,{}"]| (or|and|或|且) |^missing$')
@@ -121,14 +123,14 @@ def condition_text(condition: Condition | None, wording: Wording = SHORT) -> str
     return str(tr("all rows") if condition is None else _words(condition, wording))
 
 
-def node_rule_text(rule: NodeRule) -> str:
+def node_rule_text(rule: NodeRule, wording: Wording = SHORT) -> str:
     """A rule in words, with long lists of levels cut short."""
-    return condition_text(rule.condition())
+    return condition_text(rule.condition(), wording)
 
 
-def rule_text(tree: Tree, node: int) -> str:
+def rule_text(tree: Tree, node: int, wording: Wording = SHORT) -> str:
     """The rule that leads to the node at this position."""
-    return node_rule_text(node_rule(tree, node))
+    return node_rule_text(node_rule(tree, node), wording)
 
 
 def _with_missing_values(routing: NodeRouting, branch: int, label: str, wording: Wording) -> str:
@@ -171,7 +173,7 @@ def branch_text(routing: NodeRouting, branch: int, *, details: bool = False, wor
     return str(label)
 
 
-def split_text(split: Any, routing: NodeRouting) -> str:
+def split_text(split: Any, routing: NodeRouting, wording: Wording = SHORT) -> str:
     """A split record in a few words.
 
     A binary split is named by the branch that it learned for missing values, or else by its first. A multiway split is
@@ -180,4 +182,4 @@ def split_text(split: Any, routing: NodeRouting) -> str:
     if split["kind"] == EACH_LEVEL or split["branches"] > 2:
         return str(tr("{column}, by level", column=shown(routing.tests[0].column.name)))
     branch = routing.fallback if routing.learned and routing.fallback is not None else 0
-    return branch_text(routing, branch)
+    return branch_text(routing, branch, wording=wording)

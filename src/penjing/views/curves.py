@@ -19,6 +19,8 @@ from penjing.views.task_text import event_name
 
 TABLE_COLOUR, TRAINING_COLOUR = PALETTE[:2]
 MAX_NAMED_POINTS = 20
+# The interval of a smaller leaf may run off the chart, or it would squeeze the other leaves together.
+MIN_ROWS_FOR_WHOLE_INTERVAL = 10
 # Lift is not a straight line between the points of the gains curve, so it is also worked out at these shares.
 _LIFT_SHARES = np.linspace(0.01, 1, 100)
 
@@ -132,12 +134,16 @@ def calibration_chart(tree: Tree, table: Tally | None) -> Chart:
         intervals=(np.fmin(observed.low, observed.value), np.fmax(observed.high, observed.value)),
         names=list(map(str, tree.ids[leaves])) if len(leaves) <= MAX_NAMED_POINTS else (),
     )
-    low, high = float(min(predicted.min(), observed.value.min())), float(max(predicted.max(), observed.value.max()))
+    is_large = tally.sample_sizes[leaves] >= MIN_ROWS_FOR_WHOLE_INTERVAL
+    shown_whole = np.concatenate([predicted, observed.value, observed.low[is_large], observed.high[is_large]])
+    low, high = float(shown_whole.min()), float(shown_whole.max())
     if tree.task.has_event:
-        name, x = event_name(tree), Axis(tr("predicted probability"), 0, min(1, 1.2 * high) or 1)
+        is_weighted = tree.info.class_factors is not None
+        x_name = tr("predicted probability, with class weights") if is_weighted else tr("predicted probability")
+        name, x = event_name(tree), Axis(x_name, 0, min(1, 1.05 * high) or 1)
         y = replace(x, name=tr("observed rate, with 95% interval"))
     else:
-        margin = 0.1 * (high - low or abs(high) or 1)
+        margin = 0.05 * (high - low or abs(high) or 1)
         name, x = shown(tree.schema.target.name), Axis(tr("prediction"), low - margin, high + margin, is_share=False)
         y = replace(x, name=tr("observed mean, with 95% interval"))
     ends = np.array([x.low, x.high])

@@ -9,10 +9,11 @@ import numpy as np
 from penjing.analysis.ranking import RankedRows, possible_cutoffs
 from penjing.arrays import Floats
 from penjing.column import text_of
+from penjing.kernels.records import TOLERANCE
 from penjing.messages import tr
 from penjing.tree.tree import Tree
 from penjing.views.document import DocumentBlock, TabularDocument, table_of
-from penjing.views.format import percent, score_text
+from penjing.views.format import cell_text, percent, score_text, short_list, shown
 from penjing.views.task_text import event_name
 
 
@@ -21,7 +22,8 @@ class Cutoff:
     """What `with_cutoff(cutoff)` would do on some rows.
 
     `flagged` is the share of the rows that would get the event as their answer. `precision` is the event's rate among
-    those, `recall` is their share of all the events, and `cost` is the mean cost per row.
+    those, `recall` is their share of all the events, and `cost` is the mean cost per row. `note` marks the
+    cheapest, if costs were given, and the one that flags the same leaves as the tree's own cut-off.
     """
 
     cutoff: float
@@ -29,6 +31,23 @@ class Cutoff:
     precision: float | None
     recall: float | None
     cost: float
+    note: str | None
+
+
+def _costs_line(tree: Tree, costs: Floats | None) -> str:
+    if costs is None:
+        return tr("Every mistake costs 1 here. If a missed event costs more than a false alarm, give {option.costs}.")
+    names = list(map(shown, tree.task.classes))
+    mistakes = (
+        tr(
+            "{cost} for taking {actual} for {predicted}",
+            cost=cell_text(float(costs[i, j])),
+            actual=names[i],
+            predicted=names[j],
+        )
+        for i, j in np.argwhere(~np.eye(len(costs), dtype=bool)).tolist()
+    )
+    return tr("The costs are {costs}.", costs=short_list(mistakes))
 
 
 class Cutoffs(TabularDocument, list[Cutoff]):
@@ -38,11 +57,21 @@ class Cutoffs(TabularDocument, list[Cutoff]):
     _fields = tuple(field.name for field in fields(Cutoff))
 
     def __init__(self, tree: Tree, ranked: RankedRows, costs: Floats | None) -> None:
-        self._event, self._has_costs = event_name(tree), costs is not None
+        self._event, self._costs_line = event_name(tree), _costs_line(tree, costs)
+        has_costs, probabilities = costs is not None, tree.outputs[tree.is_leaf, tree.task.event]
         costs = 1 - np.eye(tree.task.n_classes) if costs is None else costs
         cutoffs, total = possible_cutoffs(tree), ranked.n_events + ranked.n_others
         self._cost_of_none = float(ranked.mean_costs(np.array([np.inf]), costs)[0])
         figures = np.stack([cutoffs, *ranked.flagged(cutoffs), ranked.mean_costs(cutoffs, costs)], axis=1)
+        lowest = min(self._cost_of_none, figures[:, -1].min())
+
+        def n_leaves_flagged(cutoff: float) -> int:
+            return int((probabilities >= cutoff * (1 - TOLERANCE)).sum())
+
+        def note(cutoff: float, cost: float) -> str | None:
+            in_use = tree.cutoff is not None and n_leaves_flagged(cutoff) == n_leaves_flagged(tree.cutoff)
+            return short_list([tr("cheapest")] * (has_costs and bool(cost == lowest)) + [tr("in use")] * in_use) or None
+
         super().__init__(
             Cutoff(
                 cutoff=cutoff,
@@ -50,6 +79,7 @@ class Cutoffs(TabularDocument, list[Cutoff]):
                 precision=events / (events + others) if events + others else None,
                 recall=events / ranked.n_events if ranked.n_events else None,
                 cost=cost,
+                note=note(cutoff, cost),
             )
             for cutoff, events, others, cost in figures.tolist()
         )
@@ -58,14 +88,14 @@ class Cutoffs(TabularDocument, list[Cutoff]):
         return [vars(cutoff) for cutoff in self]
 
     def _blocks(self, limit: int | None = None) -> Iterator[DocumentBlock]:
-        lowest, rows = min(self._cost_of_none, *(row.cost for row in self)), self[:limit]
+        rows = self[:limit]
         yield table_of(
             (tr("cut-off"), ">", [text_of(row.cutoff) for row in rows]),
             (tr("flagged"), ">", [percent(row.flagged) for row in rows]),
             (tr("precision"), ">", ["-" if row.precision is None else percent(row.precision) for row in rows]),
             (tr("recall"), ">", ["-" if row.recall is None else percent(row.recall) for row in rows]),
             (tr("cost per row"), ">", [score_text(row.cost) for row in rows]),
-            (tr("note"), "<", [tr("cheapest") if self._has_costs and row.cost == lowest else "" for row in rows]),
+            (tr("note"), "<", [row.note or "" for row in rows]),
         )
         if len(rows) < len(self):
             yield tr("These are the first {shown:,} of {count:,} cut-offs.", shown=len(rows), count=len(self))
@@ -74,5 +104,4 @@ class Cutoffs(TabularDocument, list[Cutoff]):
             event=self._event,
             cost=score_text(self._cost_of_none),
         )
-        if not self._has_costs:
-            yield tr("Every mistake costs 1 here. If a missed event costs more, run `segments` with {option.costs}.")
+        yield self._costs_line

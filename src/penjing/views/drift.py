@@ -17,6 +17,10 @@ from penjing.views.document import DocumentBlock, TabularDocument, table_of
 from penjing.views.format import amount, percent, rows_name, rows_text, score_text
 from penjing.views.spreadsheet import Sheet
 from penjing.views.task_text import event_name, quantity_text
+from penjing.views.tree_notes import class_weight_line, unstated_routes_line, weight_lines
+
+# The text points out a column whose share of missing or unseen values has moved by this much.
+NOTABLE_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,32 @@ class Drift(TabularDocument, list[LeafDrift]):
             return tr("a moderate shift ({low} to {high})", low=MODERATE_SHIFT, high=LARGE_SHIFT)
         return tr("a small shift (under {high})", high=MODERATE_SHIFT)
 
+    def _column_warnings(self) -> Iterator[str]:
+        """A broken feed can leave the index small, because missing and unseen values still reach some leaf."""
+        for column in self.columns:
+            if column.training_missing is not None and abs(column.missing - column.training_missing) >= NOTABLE_SHARE:
+                yield tr(
+                    "Check {column}: it is missing in {now} of the rows, against {then} in training.",
+                    column=column.column,
+                    now=percent(column.missing),
+                    then=percent(column.training_missing),
+                )
+            if column.unseen >= NOTABLE_SHARE:
+                yield tr(
+                    "Check {column}: {share} of the rows have a level that training never saw.",
+                    column=column.column,
+                    share=percent(column.unseen),
+                )
+
+    def _flagged_lines(self) -> Iterator[str]:
+        tree = self._tree
+        if tree.cutoff is not None:
+            flagged = tree.is_leaf & (tree.predictions == tree.task.event)
+            then, now = (percent(tally.shares[flagged].sum()) for tally in (self._then, self._now))
+            yield tr(
+                "The leaves that the cut-off flags had {then} of the rows, and now have {now}.", then=then, now=now
+            )
+
     def _consequences(self) -> Iterator[str]:
         """What the new mix of leaves would do to the rate or the mean, if each leaf's own stayed as it was."""
         tree = self._tree
@@ -124,7 +154,9 @@ class Drift(TabularDocument, list[LeafDrift]):
             now=rows_text(now.rows[0], now.row_weight),
             psi=score_text(psi_by_chance(n_leaves, then.sample_sizes[0], now.sample_sizes[0])),
         )
+        yield from self._column_warnings()
         yield from self._consequences()
+        yield from self._flagged_lines()
         yield table_of(
             (tr("node"), ">", [str(leaf.node) for leaf in leaves]),
             (tr("share then"), ">", [percent(leaf.training_share) for leaf in leaves]),
@@ -144,3 +176,5 @@ class Drift(TabularDocument, list[LeafDrift]):
                 (tr("missing now"), ">", [percent(c.missing) for c in columns]),
                 (tr("unseen now"), ">", [percent(c.unseen) for c in columns]),
             )
+        yield from weight_lines(self._tree, now)
+        yield from filter(None, (unstated_routes_line(self._tree, now), class_weight_line(self._tree)))

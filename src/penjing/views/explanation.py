@@ -15,7 +15,7 @@ from penjing.column import text_of
 from penjing.messages import tr, trc
 from penjing.tree import routing
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import branch_text
+from penjing.views.condition_text import SHORT_PLAIN, branch_text
 from penjing.views.document import Document, DocumentBlock, Table, table_of
 from penjing.views.format import cell_text, percent, rows_text
 from penjing.views.routing_notes import routing_note, value_text
@@ -72,6 +72,7 @@ class Explanation(Document):
         self.label: str | None = tree.node_labels[self._leaf]
         self.baseline: float = path.baseline
         self.path: list[ExplanationStep] = [self._step(taken) for taken in path.branches]
+        self._branch_texts = [branch_text(taken.routing, taken.branch) for taken in path.branches]
         self._empty_leaf_ids = [int(tree.ids[taken.node]) for taken in path.branches if not tree.weights[taken.node]]
 
     def _step(self, taken: BranchTaken) -> ExplanationStep:
@@ -81,7 +82,7 @@ class Explanation(Document):
             node=int(tree.ids[taken.node]),
             column=name,
             value=self._values[name],
-            condition=branch_text(taken.routing, taken.branch),
+            condition=branch_text(taken.routing, taken.branch, wording=SHORT_PLAIN),
             share=taken.share,
             contribution=taken.contribution,
             note=routing_note(taken, self._values),
@@ -149,7 +150,10 @@ class Explanation(Document):
 
     def _path_table(self, prediction: str) -> Table:
         tree, path, text = self._tree, self.path, task_text(self._tree.task)
-        branches = [tr("{branch} (chosen by hand)", branch=s.condition) if s.forced else s.condition for s in path]
+        branches = [
+            tr("{branch} (chosen by hand)", branch=branch) if step.forced else branch
+            for step, branch in zip(path, self._branch_texts, strict=True)
+        ]
         is_fractional = any(step.share < 1 for step in path)
         moves = [("+" if s.contribution >= 0 else "-") + text.output(tree, abs(s.contribution)) for s in path]
         totals = np.cumsum([self.baseline, *(step.contribution for step in path)]).tolist()

@@ -11,7 +11,7 @@ from penjing.tree.conditions import routing_at
 from penjing.tree.fit_info import ChosenBy
 from penjing.tree.trace import NodeCandidates
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import rule_text, split_text
+from penjing.views.condition_text import SHORT_PLAIN, rule_text, split_text
 from penjing.views.document import DocumentBlock, TableColumn, TabularDocument, table_of
 from penjing.views.format import short_list
 from penjing.views.task_text import task_text
@@ -87,7 +87,7 @@ class Rivals(TabularDocument, list[Rival]):
             Rival(
                 rank=ranked.rank,
                 column=ranked.routing.tests[0].column.name,
-                split=split_text(ranked.candidate.split, ranked.routing),
+                split=split_text(ranked.candidate.split, ranked.routing, SHORT_PLAIN),
                 score=ranked.candidate.score,
                 gain=float(ranked.candidate.split["gain"]),
                 intrinsic_value=float(ranked.candidate.split["intrinsic_value"]) if self._by_ratio else None,
@@ -129,6 +129,10 @@ class Rivals(TabularDocument, list[Rival]):
                 assert_never(unexplained)
         return str(reason)
 
+    def _split_texts(self) -> list[str]:
+        """Each rival's split as it is printed."""
+        return [split_text(ranked.candidate.split, ranked.routing) for ranked in self._ranking.splits]
+
     def _records(self) -> list[dict[str, Any]]:
         return [vars(rival) for rival in self]
 
@@ -152,7 +156,7 @@ class Rivals(TabularDocument, list[Rival]):
         write, criterion = gain_formatter(tree, candidates), task_text(tree.task).criterion(tree.task.criterion)
         columns: list[TableColumn] = [
             (tr("rank"), ">", [str(rival.rank) for rival in self]),
-            (tr("split"), "<", [rival.split for rival in self]),
+            (tr("split"), "<", self._split_texts()),
             (criterion.gain, ">", [write(rival.gain) for rival in self]),
         ]
         if self._by_ratio:

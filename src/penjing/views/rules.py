@@ -4,16 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from penjing.analysis.merging import merge_agreeing_leaves
 from penjing.analysis.rules import NodeRule, below_forced_split, node_rules
 from penjing.analysis.tally import Tally, tally_of, training_tally
-from penjing.errors import Error, quoted, suggestion
 from penjing.messages import tr
 from penjing.options import kinds
 from penjing.tables.examples import Rows
-from penjing.tables.levels import Matcher
+from penjing.tables.levels import Matcher, class_position
 from penjing.tasks import LeafSummary
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import FULL, PLAIN, Wording, condition_text
@@ -21,7 +18,7 @@ from penjing.views.document import DocumentBlock, Shaded, TabularDocument, table
 from penjing.views.format import amount, percent, rows_name, shown
 from penjing.views.rate_scale import RateScale
 from penjing.views.task_text import prediction_text, task_text
-from penjing.views.tree_notes import counted_line, tree_notes
+from penjing.views.tree_notes import counted_line, tree_notes, unstated_routes_line
 
 
 @dataclass(frozen=True)
@@ -54,12 +51,12 @@ class Rules(TabularDocument, list[Rule]):
     _name = "rules"
 
     def __init__(
-        self, rules: list[Rule], tree: Tree, tally: Tally, conditions: dict[int, str], *, on_training_rows: bool
+        self, rules: list[Rule], tree: Tree, tally: Tally, conditions: dict[int, str], notes: list[str]
     ) -> None:
-        """`conditions` has each rule's condition as it is printed, by node id."""
+        """`conditions` has each rule's printed condition, by node id. `notes` say how the rows were counted."""
         super().__init__(rules)
         self._tree, self._conditions, self._row_weight = tree, conditions, tally.row_weight
-        self._counted_line = counted_line(tree, tally, on_training_rows=on_training_rows)
+        self._notes = notes
         self._fields = ["node", "condition", "prediction", "rows", "coverage", *task_text(tree.task).rule_fit_fields]
         self._fields += ["forced"] + ["events", "rate"] * tree.task.has_event + ["label"] * bool(tree.labels)
 
@@ -93,7 +90,7 @@ class Rules(TabularDocument, list[Rule]):
             (tr("label"), "<", [rule.label or "" for rule in self]),
             (tr("rule"), "<", [self._sentence(rule) for rule in self]),  # It goes last because it may be very long.
         )
-        yield self._counted_line
+        yield from self._notes
         yield from tree_notes(tree)
 
 
@@ -101,11 +98,7 @@ def _class_position(tree: Tree, label: Any) -> int:
     tree.task.require_classes(
         tr("A regression tree has no classes to choose rules by. Leave out the prediction to filter on.")
     )
-    classes = tree.task.classes
-    position = Matcher(classes).code(label.item() if isinstance(label, np.generic) else label)
-    if position is None:
-        raise Error(tr("This tree has no class {label}. {hint}", label=quoted(label), hint=suggestion(label, classes)))
-    return position
+    return class_position(Matcher(tree.task.classes), label, "prediction")
 
 
 def _condition_with_shares(rule: NodeRule, wording: Wording) -> str:
@@ -155,4 +148,7 @@ def list_rules(
         for leaf in leaves
     ]
     conditions = {int(tree.ids[leaf]): _condition_with_shares(found[leaf], FULL) for leaf in leaves}
-    return Rules(rules, tree, tally, conditions, on_training_rows=rows is None)
+    notes = [counted_line(tree, tally, on_training_rows=rows is None)]
+    if rows is not None and not details and (routes := unstated_routes_line(tree, tally)):
+        notes.append(routes)
+    return Rules(rules, tree, tally, conditions, notes)

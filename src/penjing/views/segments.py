@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from penjing.analysis.rules import node_rules
 from penjing.analysis.segments import leaf_estimates, overtaken, riskiest_first, segment_figures, significant_changes
 from penjing.analysis.tally import Tally, training_tally
@@ -19,7 +21,8 @@ from penjing.views.format import amount, percent, range_text, rows_name, score_t
 from penjing.views.rate_scale import RateScale
 from penjing.views.spreadsheet import Sheet
 from penjing.views.task_text import event_name, event_probability_text, prediction_text, quantity_text, task_text
-from penjing.views.tree_notes import class_weight_line, counted_line, cutoff_line
+from penjing.views.tree_notes import class_weight_line, counted_line, cutoff_line, unstated_routes_line, weight_lines
+from penjing.views.tree_text import smoothing_line
 
 
 @dataclass(frozen=True)
@@ -134,12 +137,15 @@ class Segments(TabularDocument, list[Segment]):
         then, now = (leaf_estimates(self._tree, tally, leaves) for tally in (training, self._tally))
         figures = _by_segment(segment_figures(self._tree, self._tally, leaves))
         changes, passed = significant_changes(then, now).tolist(), overtaken(then.value, now.value)
-        for segment, own, change, above in zip(segments, figures, changes, passed, strict=True):
-            marks = [tr("higher")] * (change > 0) + [tr("lower")] * (change < 0)
+        can_test = (~np.isnan(then.low + now.low)).tolist()
+        for segment, own, change, above, tested in zip(segments, figures, changes, passed, can_test, strict=True):
+            marks = [tr("higher")] * (change > 0) + [tr("lower")] * (change < 0) + [tr("too few rows")] * (not tested)
             if above is not None:
                 marks.append(tr("above {id}", id=segments[above].node))
             if own["rows"] and segment.rows:
-                own.update(holds=not change, order_holds=above is None, check=short_list(marks) or None)
+                own.update(
+                    holds=not change if tested else None, order_holds=above is None, check=short_list(marks) or None
+                )
             yield replace(segment, training=segment, **own)
 
     @property
@@ -198,12 +204,18 @@ class Segments(TabularDocument, list[Segment]):
             (tr("check"), "<", [s.check or "" for s in segments]),
             (tr("median"), ">", [text(s.median) for s in segments]),
             (tr("middle 80%"), ">", ranges),
+            (tr("answer"), ">", ["" if self._tree.estimates is None else text(s.prediction) for s in segments]),
         ]
 
     def _headline(self) -> str:
         tree, ranked = self._tree, self._tally.ranked
         if ranked is None:
-            return tr("Segments by the mean of {target}, highest first.", target=tree.schema.target.name)
+            overall = sum(segment.share * (segment.mean or 0) for segment in self)
+            return tr(
+                "Segments by the mean of {target}, highest first. Over all the rows it is {mean}.",
+                target=tree.schema.target.name,
+                mean=quantity_text(tree, overall),
+            )
         return tr(
             "Segments by the rate of {target} = {event}, highest first. Over all the rows it is {rate}.",
             target=tree.schema.target.name,
@@ -221,7 +233,7 @@ class Segments(TabularDocument, list[Segment]):
     def _caveats(self) -> Iterator[str]:
         tree, tally = self._tree, self._tally
         if self._has_table and not tally.looks_like_training(tree):
-            yield tr("The order is that of training.")
+            yield tr("The order is that of training. The test is fair only if these rows played no part in the fit.")
             if any(segment.check for segment in self):
                 yield tr(
                     "A check of 'higher' or 'lower' marks a change from training that is beyond chance at 95%. "
@@ -255,9 +267,13 @@ class Segments(TabularDocument, list[Segment]):
             yield tr("These are the first {shown:,} of {count:,} segments.", shown=len(segments), count=len(self))
         if tree.task.has_event:
             yield self._score_line()
+        else:
+            yield tr("The middle 80% runs from the 10th percentile (low) to the 90th (high).")
         yield counted_line(tree, self._tally, on_training_rows=not self._has_table)
         yield from self._caveats()
-        yield from filter(None, (cutoff_line(tree), class_weight_line(tree)))
+        yield from weight_lines(tree, self._tally if self._has_table else None)
+        routes = unstated_routes_line(tree, self._tally) if self._has_table else None
+        yield from filter(None, (routes, cutoff_line(tree), class_weight_line(tree), smoothing_line(tree)))
 
     def _blocks(self) -> Iterator[DocumentBlock]:
         yield from self._segment_blocks()

@@ -73,6 +73,8 @@ def _is_number(value: Any) -> bool:
 
 
 def _number_format(field: str, values: list[Any]) -> str:
+    if any(isinstance(value, bool) for value in values):
+        return '"TRUE";"TRUE";"FALSE"'  # LibreOffice would otherwise show them as 1 and 0.
     numbers = [abs(value) for value in values if isinstance(value, float) and value and math.isfinite(value)]
     if field.removeprefix("training_") in _SHARES:
         return "0.0%" if min(numbers, default=1) >= 0.001 else "0.000%"

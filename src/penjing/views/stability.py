@@ -112,6 +112,8 @@ class Stability(TabularDocument, list[ColumnStability]):
             yield tr("A row's prediction moves by {move} on average.", move=quantity_text(tree, self.mean_move))
         if cutoff := cutoff_line(tree):
             yield cutoff
+            if tree.has_one_answer:
+                yield tr("At that cut-off every leaf gives the same answer, so few answers can change.")
         elif tree.task.has_event and tree.has_one_answer:
             yield tr("Every leaf gives the same answer, so give a {option.cutoff} to see how often a decision changes.")
 

@@ -1,10 +1,12 @@
 """Sentences that several views share: what decides a tree's answers, and which rows its figures come from."""
 
+from collections.abc import Iterator
+
 from penjing.analysis.tally import Tally
 from penjing.column import text_of
 from penjing.messages import tr
 from penjing.tree.tree import Tree
-from penjing.views.format import amount, rows_text
+from penjing.views.format import amount, rows_text, short_list, shown
 from penjing.views.one_leaf import one_leaf_lines
 from penjing.views.task_text import event_name, node_prediction_text
 
@@ -24,6 +26,13 @@ def class_weight_line(tree: Tree) -> str | None:
     """What class weights do and do not change, or None if the tree has none."""
     if tree.info.class_factors is None:
         return None
+    if left_out := [
+        shown(label) for label, factor in zip(tree.task.classes, tree.info.class_factors, strict=True) if not factor
+    ]:
+        return tr(
+            "A class weight of 0 left {classes} out of training, so the training rows and rates lack those rows.",
+            classes=short_list(left_out),
+        )
     return tr("Class weights decide the answers and probabilities. The rows and rates are shown without them.")
 
 
@@ -36,6 +45,36 @@ def counted_line(tree: Tree, tally: Tally, *, on_training_rows: bool) -> str:
         target = tree.schema.target.name
         return tr("Counted on the given rows ({rows}), which have no values of {target}.", rows=rows, target=target)
     return tr("Counted on the given rows ({rows}).", rows=rows)
+
+
+def unstated_routes_line(tree: Tree, table: Tally) -> str | None:
+    """Why a rule may count more of a table's rows than meet it, or None if the table has no missing or unseen value."""
+    columns = [
+        tree.schema.columns[j]
+        for j, share in zip(tree.used_columns, table.missing + table.unseen, strict=True)
+        if share
+    ]
+    if not columns:
+        return None
+    return tr(
+        "Some rows have a missing or unseen value in {columns}. They count where the tree sends them, even if a rule "
+        "does not say so. `rules` with {option.details} says where.",
+        columns=short_list(shown(column.name) for column in columns),
+    )
+
+
+def weight_lines(tree: Tree, table: Tally | None) -> Iterator[str]:
+    """What a reader must know of the sample weights before trusting an interval or a comparison with training."""
+    if table is not None and tree.info.weighted and not table.weighted:
+        yield tr(
+            "The tree was fitted with weights, and these rows have none. "
+            "Unless they get the same {option.sample_weight}, a difference from training may mean nothing."
+        )
+    if any(own.weighted and own.row_weight is None for own in (tree.info, table) if own is not None):
+        yield tr(
+            "A whole weight counts as that many rows. If these are survey weights, divide them by their mean, "
+            "or chance will be understated."
+        )
 
 
 def tree_notes(tree: Tree, *, advice: bool = True) -> list[str]:

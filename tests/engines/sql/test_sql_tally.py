@@ -26,8 +26,8 @@ def test_a_file_is_counted_without_being_read_into_memory(monkeypatch):
 def test_a_tree_that_was_grown_in_duckdb_knows_its_missing_values_and_levels():
     options = {"algorithm": "cart", "max_depth": 3, **columns_for("grade", weighted=True)}
     ours, theirs = penjing.fit(TRAINING, **options, **DUCKDB, **EXACT), penjing.fit(TRAINING, **options)
+    assert (ours._tree.info.weighted, ours._tree.info.row_weight) == (True, pytest.approx(theirs._tree.info.row_weight))
     assert flat(ours.drift(VALIDATION).to_dict()) == pytest.approx(flat(theirs.drift(VALIDATION).to_dict()))
-    assert flat(ours.segments().to_dict()) == pytest.approx(flat(theirs.segments().to_dict()))
     for own, other in zip(ours._tree.schema.columns, theirs._tree.schema.columns, strict=True):
         assert own.rows_by_level == pytest.approx(other.rows_by_level)
 

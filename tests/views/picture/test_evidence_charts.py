@@ -52,3 +52,9 @@ def test_charts_that_cannot_be_drawn_say_why():
         plot.gains(risk_tree("amount"))
     with pytest.raises(penjing.Error, match="both with and without the event"):
         plot.roc(risk_tree(), LATER[LATER["outcome"] == "good"])
+
+
+def test_the_calibration_chart_holds_each_interval_whole():
+    tree = risk_tree()
+    highest = max(segment.rate_high for segment in tree.segments(LATER))
+    assert plot.calibration(tree, LATER, ax=Figure().subplots()).get_ylim()[1] > highest

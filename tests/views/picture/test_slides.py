@@ -155,3 +155,8 @@ def test_pdf_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "svg2pdf_py", None)
     with pytest.raises(penjing.Error, match=r"\[pdf\]"):
         risk_tree().to_pdf()
+
+
+def test_a_long_name_in_camel_case_breaks_between_its_words():
+    tree = penjing.fit({"CompanySizeNumberOfStaff": [1, 2]}, ["a", "b"], algorithm="cart")
+    assert Picture(tree.to_svg()).node_boxes[0].lines[:2] == ["CompanySize", "NumberOfStaff"]

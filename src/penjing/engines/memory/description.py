@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from penjing.analysis.quantiles import node_quantiles
+from penjing.analysis.tally import node_row_weights
 from penjing.analysis.task_analysis import task_analysis
 from penjing.arrays import Floats
 from penjing.column import Column
@@ -31,8 +32,9 @@ def _level_rows(column: Column, values: Floats, weights: Floats) -> Floats:
 
 
 def described(tree: Tree, examples: Examples) -> Tree:
-    """The tree with its columns' counts, its `row_weight` and any quantiles. The rows have no class weights."""
+    """The tree with its columns' counts, its kind of weights and any quantiles. The rows have no class weights."""
     level_rows = [_level_rows(c, examples.values[:, j], examples.weights) for j, c in enumerate(tree.schema.columns)]
     quantiles = node_quantiles(tree, examples, tree.weights) if task_analysis(tree.task).has_quantiles else None
     tree = with_column_counts(tree, _missing_shares(examples), level_rows)
-    return replace(tree, quantiles=quantiles, info=replace(tree.info, row_weight=examples.row_weight))
+    tree = replace(tree, quantiles=quantiles, row_weights=node_row_weights(tree, examples, tree.rows))
+    return tree.with_info(weighted=examples.weighted, row_weight=examples.row_weight)

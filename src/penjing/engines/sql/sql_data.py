@@ -185,7 +185,9 @@ class SqlData:
                 level_rows[j] = np.bincount(codes.astype(np.intp), weights.astype(float), 1 + len(columns[j].levels))[
                     1:
                 ].astype(float)
-        return with_column_counts(tree, missing_shares, level_rows).with_info(row_weight=rows.row_weight())
+        return with_column_counts(tree, missing_shares, level_rows).with_info(
+            weighted=rows.weighted, row_weight=rows.row_weight()
+        )
 
     def in_memory(self) -> Examples:
         """Refuse, because the rows stay in the engine."""

@@ -19,14 +19,19 @@ from penjing.tree.tree import Tree
 
 
 def _visits(rows: SqlRows, tree: Tree) -> WeightedRows:
-    """The rows with their leaf's position as `n`. A fractional row comes once for each leaf, with its share."""
+    """The rows with their leaf's position as `n`. A fractional row comes once for each leaf, with its share.
+
+    `whole` is the weight of the whole row.
+    """
     backend, expressions = rows.backend, encoded_expressions(tree, rows.backend.name)
     routed = rows.query.select(f"*, {expressions.whole_leaf} AS n")
-    visits = routed.select("n, y, w", "WHERE n IS NOT NULL")
+    visits = routed.select("n, y, w, w AS whole", "WHERE n IS NOT NULL")
     if shares := expressions.leaf_shares:
         leaves = backend.upload({"leaf": np.array(list(shares))})
         share = f"CASE l.leaf {' '.join(f'WHEN {leaf} THEN {sql}' for leaf, sql in shares.items())} END"
-        parts = routed.select(f"l.leaf AS n, y, w * ({share}) AS w", f"CROSS JOIN {leaves} l WHERE n IS NULL", leaves)
+        parts = routed.select(
+            f"l.leaf AS n, y, w * ({share}) AS w, w AS whole", f"CROSS JOIN {leaves} l WHERE n IS NULL", leaves
+        )
         parts = parts.select("*", "WHERE w > 0")
         visits = Query(f"({visits} UNION ALL {parts})", (visits, parts))
     return WeightedRows(backend, rows.schema, backend.materialize(visits), weighted=True)
@@ -66,9 +71,11 @@ def _quantiles(visits: WeightedRows, n_nodes: int) -> Floats:
 def tally_rows(rows: SqlRows, tree: Tree, *, have_targets: bool) -> Tally:
     """The tally of an encoded table."""
     visits = _visits(rows, tree)
-    leaves, weights = visits.aggregate("n, sum(w)", by="n")
-    at_leaves = np.bincount(leaves, weights, len(tree)).astype(float)
-    tally = Tally(tree.sum_over_leaves(at_leaves), rows.row_weight(), *_missing_and_unseen(rows, tree))
+    leaves, *sums = visits.aggregate("n, sum(w), sum(w * whole)", by="n")
+    totals, squares = (tree.sum_over_leaves(np.bincount(leaves, each, len(tree)).astype(float)) for each in sums)
+    tally = Tally(totals, rows.weighted, rows.row_weight(), *_missing_and_unseen(rows, tree))
+    if tally.row_weight is not None:
+        tally = replace(tally, row_weights=squares / np.where(totals > 0, totals, 1))
     if not have_targets:
         return tally
     tally = replace(tally, sums=_sums(visits, tree))

@@ -39,6 +39,8 @@ def subtitle(scene: Scene) -> str:
     """The tree's size, what the picture leaves out, and the highlighted row's prediction."""
     tree = scene.drawing.tree
     parts = [size_text(tree)]
+    if scene.drawing.style.title:
+        parts.insert(0, LABEL.truncate(shown(tree.schema.target.name), MAX_PREDICTION_WIDTH))
     if scene.n_hidden:
         parts.append(tr("{hidden:,} of {total:,} nodes hidden", hidden=scene.n_hidden, total=len(tree)))
     if scene.merged:

@@ -93,10 +93,14 @@ def _figures(drawing: TaskDrawing, node: int, wanted: Collection[str]) -> Iterat
     tree, text = drawing.tree, task_text(drawing.tree.task)
     if "counts" in wanted and tree.rows[node]:
         yield from drawing.counts(node)
+    measures = {}
     if "impurity" in wanted and tree.rows[node]:
-        yield f"{text.criterion(tree.task.criterion).impurity} {significant(tree.impurities[node], 3)}"
+        measures[text.criterion(tree.task.criterion).impurity] = tree.impurities[node]
     if "gain" in wanted and not tree.is_leaf[node]:
-        yield f"{tr('gain')} {significant(tree.splits.chosen['gain'][tree.split_of[node]], 3)}"
+        measures[tr("gain")] = tree.splits.chosen["gain"][tree.split_of[node]]
+    for name, value in measures.items():
+        line = f"{name} {significant(value, 3)}"
+        yield line if tree.info.class_factors is None else tr("weighted {figure}", figure=line)
     if "id" in wanted:
         yield tr("node {id}", id=tree.ids[node])
 

@@ -28,8 +28,9 @@ _WIDTH_GROUPS = {
 _WIDTHS = {character: widths for characters, widths in _WIDTH_GROUPS.items() for character in characters}
 # The fallback font is wider than Arial, so widths are scaled up. Text in a box needs less, because the box is padded.
 PADDED_ALLOWANCE, UNPADDED_ALLOWANCE = 1.06, 1.18
-# A line may break after a space. A word that is too long may break after _, / or -, and failing that anywhere.
-_BREAKS = r"(?<= )", r"(?<=[^\W\d][_/-])(?=[^\W\d])", r""
+# A line may break after a space. A word that is too long may break after _, / or - or before a capital, and
+# failing that anywhere.
+_BREAKS = r"(?<= )", r"(?<=[^\W\d][_/-])(?=[^\W\d])|(?<=[a-z])(?=[A-Z])", r""
 
 
 def is_wide(character: str) -> bool:

@@ -111,7 +111,7 @@ def _subtitle(tree: Tree) -> str:
     return heading.SEPARATOR.join(filter(None, (kind, heading.size_text(tree), validation_line(tree))))
 
 
-def report_of(tree: Tree, rows: Rows | None, style: StyleOptions) -> str:
+def report_of(tree: Tree, rows: Rows | None, style: StyleOptions, costs: Floats | None) -> str:
     """The report's HTML. With some rows, it also counts them at each node, and scores them if they have a target."""
     import jinja2
 
@@ -133,7 +133,7 @@ def report_of(tree: Tree, rows: Rows | None, style: StyleOptions) -> str:
         training_fit_name=drawing.training_fit_name(),
         scores=None if examples is None or tally is None else overall_scores(drawing, examples, tally),
         has_table=tally is not None,
-        evidence=page_evidence(tree, tally),
+        evidence=page_evidence(tree, tally, costs),
         model=page_model(drawing, None if tally is None else node_scores(tree, tally)),
         css_variables=CSS_VARIABLES,
         style=_page_file("report.css"),

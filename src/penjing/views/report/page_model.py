@@ -75,8 +75,10 @@ def _rival_fields(tree: Tree, node: int) -> JsonObject:
     rivals = Rivals(tree, node)
     return {
         "rivals": [
-            {"split": rival.split, "score": rival.score, "scoreText": f"{rival.score:.4g}", "note": note}
-            for rival, note in zip(rivals, rival_notes(rivals, forced=bool(tree.forced[node])), strict=True)
+            {"split": split, "score": rival.score, "scoreText": f"{rival.score:.4g}", "note": note}
+            for rival, split, note in zip(
+                rivals, rivals._split_texts(), rival_notes(rivals, forced=bool(tree.forced[node])), strict=True
+            )
         ],
         "reason": rivals.reason,
     }

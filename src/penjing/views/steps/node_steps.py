@@ -14,7 +14,7 @@ from penjing.tasks import Task
 from penjing.tree.conditions import NodeRouting, routing_at
 from penjing.tree.trace import Candidate, NodeCandidates, StopReason
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import branch_text, split_text
+from penjing.views.condition_text import SHORT_PLAIN, branch_text, split_text
 from penjing.views.document import DocumentBlock, Table, TableColumn, table_of
 from penjing.views.format import MAX_LISTED, amount, short_list, shown
 from penjing.views.rivals import gain_formatter
@@ -60,10 +60,10 @@ class _WorkedSplit:
 
     @property
     def text(self) -> str:
-        return split_text(self.candidate.split, self.routing)
+        return split_text(self.candidate.split, self.routing, SHORT_PLAIN)
 
     def branch_text(self, branch: int) -> str:
-        return branch_text(self.routing, branch)
+        return branch_text(self.routing, branch, wording=SHORT_PLAIN)
 
 
 def _stop_text(reason: StopReason) -> str:

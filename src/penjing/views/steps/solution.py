@@ -6,7 +6,7 @@ from typing import Any
 from penjing.messages import tr
 from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import rule_text
+from penjing.views.condition_text import SHORT_PLAIN, rule_text
 from penjing.views.document import Document, DocumentBlock, Heading, table_of
 from penjing.views.format import amount
 from penjing.views.steps.node_steps import NodeSteps
@@ -22,7 +22,7 @@ class WorkedSteps(Document):
         self._finished, self._grown, self._trace, self._lang = finished, trace.grown, trace, lang
 
     def _rule_of(self, node: int) -> str:
-        return rule_text(self._grown, node)
+        return rule_text(self._grown, node, SHORT_PLAIN)
 
     def _nodes(self) -> Iterator[NodeSteps]:
         for node in self._grown.preorder():
@@ -69,7 +69,7 @@ class WorkedSteps(Document):
         yield Heading(tr("The finished tree, as rules"), 2)
         yield table_of(
             (tr("node"), ">", [str(tree.ids[leaf]) for leaf in leaves]),
-            (tr("if"), "<", [rule_text(tree, leaf) for leaf in leaves]),
+            (tr("if"), "<", [rule_text(tree, leaf, SHORT_PLAIN) for leaf in leaves]),
             (tr("then {target}", target=tree.schema.target.name), "<", predictions),
             (weights_name(tree), ">", [amount(tree.weights[leaf]) for leaf in leaves]),
         )
