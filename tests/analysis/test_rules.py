@@ -169,7 +169,7 @@ def test_bad_requests_are_refused():
     tree = penjing.fit(datasets.load("penguins"), algorithm="rpart")
     with pytest.raises(penjing.Error, match=r"'gento', which is not a class. Did you mean 'Gentoo'"):
         tree.rules(prediction="gento")
-    with pytest.raises(penjing.Error, match=r"no class \['Gentoo'"):
+    with pytest.raises(penjing.Error, match=r"names \['Gentoo'"):
         tree.rules(prediction=["Gentoo", ["Adelie"]])
     with pytest.raises(penjing.Error, match="regression tree has no classes"):
         penjing.fit({"x": [1, 2]}, [0.5, 1.5], algorithm="cart").rules(prediction=0.5)

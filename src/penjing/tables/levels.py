@@ -133,7 +133,10 @@ class Matcher:
 
 def class_position(classes: Matcher, label: Any, option: str) -> int:
     """The position of a class that an option names."""
-    position = classes.code(label if isinstance(label, tuple) else plain(label))
+    try:
+        position = classes.code(plain(label))
+    except TypeError:  # No cell could hold such a value.
+        position = None
     if position is None:
         raise Error(
             tr(

@@ -17,7 +17,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Excel's own limits.
 MAX_CELL_CHARACTERS, MAX_ROWS = 32_767, 1_048_576
 # A workbook's column widths, in characters. Longer text wraps.
-MIN_WIDTH, MAX_WIDTH, NOTES_WIDTH = 9, 70, 110
+MIN_WIDTH, MAX_WIDTH, NOTES_WIDTH = 9, 70, 100
 LINE_HEIGHT, MAX_ROW_HEIGHT = 15, 409  # In points.
 COLUMNS_PER_PAGE = 14  # When a sheet is printed.
 
@@ -113,7 +113,7 @@ def _add_sheet(book: Any, sheet: Sheet) -> None:
         values = [record[field] for record in sheet.records]
         widths = [width(value) if isinstance(value, str) else 0 for value in values]
         align = "left" if any(widths) else "right"
-        style = {"valign": "top", "align": align, "indent": 1}
+        style = {"valign": "top", "align": align, "indent": int(align == "left")}
         header = book.add_format(style | {"bold": True, "font_color": WHITE, "bg_color": INK})
         body = book.add_format(style | {"text_wrap": any(widths), "num_format": _number_format(field, values)})
         digits = max((len(f"{value:,.2f}") for value in values if _is_number(value)), default=0)
@@ -143,7 +143,10 @@ def xlsx_of(sheets: Sequence[Sheet], notes: Sequence[str]) -> bytes:
     for sheet in sheets:
         _add_sheet(book, sheet)
     if notes:
-        page, wrapped = book.add_worksheet("notes"), book.add_format({"text_wrap": True, "valign": "top"})
+        page, wrapped = (
+            book.add_worksheet("notes"),
+            book.add_format({"text_wrap": True, "valign": "top", "align": "left"}),
+        )
         page.set_column(0, 0, NOTES_WIDTH)
         page.set_landscape()
         page.fit_to_pages(1, 0)
