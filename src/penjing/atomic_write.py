@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from penjing.errors import Error
+from penjing.errors import Error, quoted
 from penjing.messages import tr
 
 
@@ -37,3 +37,10 @@ def atomic(path: str | os.PathLike[str], encoding: str | None = "utf-8") -> Iter
     finally:
         if not direct and draft.exists():
             draft.unlink()
+
+
+def output_suffix(path: str | os.PathLike[str]) -> str:
+    """The suffix of a file to write, in lower case."""
+    if not isinstance(path, str | os.PathLike):
+        raise Error(tr("The path must be a file's name, not {path}.", path=quoted(path)))
+    return Path(path).suffix.lower()

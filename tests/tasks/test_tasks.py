@@ -41,7 +41,8 @@ def test_the_loss_from_sums_is_the_sum_of_the_rows_losses(task):
     for answers in other_answers(task):
         prediction = answers.predictions
         assert task.loss(sums, answers)[0] == pytest.approx(WEIGHTS @ task.row_loss(VALUES, answers, nodes))
-        assert task.fit_totals(sums, prediction)[0] == pytest.approx(WEIGHTS @ task.row_fit(VALUES, prediction))
+        row_fits = prediction == VALUES if task.n_classes else (VALUES - prediction) ** 2
+        assert task.fit_totals(sums, prediction)[0] == pytest.approx(WEIGHTS @ row_fits)
 
 
 @each_criterion

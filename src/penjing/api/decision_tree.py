@@ -158,7 +158,7 @@ class DecisionTree(TreeOutputs):
         tree, node = self._tree, self._tree.position_of(node_id)
         if engine_holding(table) != "memory":
             return _in_engine(tree, table, reading, lambda sql: {"selected": sql.reaches(node)})
-        return np.isin(self.apply(table, **reading), tree.ids[list(tree.preorder(start=node))])
+        return np.isin(self.apply(table, **reading), tree.ids[list(tree.leaves_under(node))])
 
     def evaluate(
         self, table: Any, target: Any = None, *, sample_weight: Any = None, **reading: Unpack[EngineKeywords]

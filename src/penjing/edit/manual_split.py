@@ -15,7 +15,6 @@ from penjing.kernels.records import AT_MOST, BELOW, BLANK_SPLIT, GROUPS, UP_TO_L
 from penjing.messages import tr
 from penjing.options import ReadingOptions
 from penjing.options.recipes import Recipe
-from penjing.readers.cells import plain
 from penjing.tables.encoder import Encoder
 from penjing.tables.levels import Matcher
 from penjing.tables.locale import kind_in_plural
@@ -38,10 +37,7 @@ def _one_split(position: int, kind: int, branches: int = 2, threshold: float = 0
 
 
 def _level_code(column: Column, matcher: Matcher, level: Any) -> int:
-    try:
-        code = matcher.code(plain(level))
-    except TypeError:  # No cell could hold such a value.
-        code = None
+    code = matcher.code_of_argument(level)
     if code is None:
         raise Error(
             tr(

@@ -113,7 +113,7 @@ class Session:
     # Reading one node.
 
     def _leaf_ids(self, node: int) -> list[int]:
-        return [int(self.tree.ids[below]) for below in self.tree.preorder(start=node) if self.tree.is_leaf[below]]
+        return [int(self.tree.ids[leaf]) for leaf in self.tree.leaves_under(node)]
 
     def _row_numbers(self, node: int) -> Indices:
         return np.unique(np.concatenate([self.leaf_rows[leaf] for leaf in self._leaf_ids(node)]))
@@ -190,9 +190,8 @@ class Session:
         rows, _, spans = _leaf_visits(tree, self.table.rows.values, numbers)
         leaf_rows = dict(self.leaf_rows)
         del leaf_rows[leaf_id]
-        for node in tree.preorder(start=leaf):
-            if tree.is_leaf[node]:
-                leaf_rows[int(tree.ids[node])] = rows[slice(*spans[node])]
+        for node in tree.leaves_under(leaf):
+            leaf_rows[int(tree.ids[node])] = rows[slice(*spans[node])]
         return replace(self, tree=tree, leaf_rows=leaf_rows)
 
     def with_tree(self, tree: Tree) -> "Session":

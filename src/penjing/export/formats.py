@@ -3,10 +3,9 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
-from penjing.atomic_write import atomic
+from penjing.atomic_write import atomic, output_suffix
 from penjing.errors import Error, listed, quoted
 from penjing.messages import Option, as_argument, joined, tr
 from penjing.options import ReadingOptions, StyleOptions, definitions
@@ -41,9 +40,7 @@ def _option_names(method: Callable[..., Any]) -> list[str]:
 
 def format_of(path: str | os.PathLike[str]) -> str:
     """Return a file's suffix in lower case, or raise an `Error` if it is not one of `FORMATS`."""
-    if not isinstance(path, str | os.PathLike):
-        raise Error(tr("The path must be a file's name, not {path}.", path=quoted(path)))
-    suffix = Path(path).suffix.lower()
+    suffix = output_suffix(path)
     if suffix not in FORMATS:
         raise Error(
             tr(

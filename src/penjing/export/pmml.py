@@ -26,6 +26,7 @@ from penjing.export.pmml_xml import (
 )
 from penjing.export.task_export import ClassRule, cutoff_facts, task_export_for
 from penjing.kernels.records import TOLERANCE
+from penjing.tree.outputs import output_names
 from penjing.tree.tree import Tree
 
 # Without a limit, the indentation of a deep chain would grow with the square of its depth.
@@ -149,8 +150,7 @@ class PmmlDocument:
             yield output("leaf", "categorical", "string", self._heaviest_leaf_id(), feature="transformedValue")
         else:
             yield output("leaf", "categorical", "string", feature="entityId")
-        for position, label in enumerate(tree.schema.target.levels):
-            name = f"probability_{text_of(label)}"
+        for position, name in enumerate(output_names(tree, "probabilities")):
             if fractional:
                 probability = self._weighted_sum(tree.outputs[:, position])
                 yield output(name, "continuous", "double", probability, feature="transformedValue")

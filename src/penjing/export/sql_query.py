@@ -69,8 +69,7 @@ class SqlExpressions:
 
     def reaches(self, node: int) -> str:
         """The expression that equals `select`."""
-        tree = self._tree
-        ids = (str(tree.ids[below]) for below in tree.preorder(start=node) if tree.is_leaf[below])
+        ids = (str(self._tree.ids[leaf]) for leaf in self._tree.leaves_under(node))
         return f"({self.leaf}) IN ({', '.join(ids)})"
 
     @property

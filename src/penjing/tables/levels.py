@@ -96,6 +96,13 @@ class Matcher:
             code = self._by_folded_text.get(text.casefold())
         return self._code_by_number(cell) if code is None else code
 
+    def code_of_argument(self, value: Any) -> int | None:
+        """The same, for a value that a user passed, which may be of any type."""
+        try:
+            return self.code(plain(value))
+        except TypeError:  # No cell could hold such a value.
+            return None
+
     def _code_by_number(self, cell: Any) -> int | None:
         number = _as_number(cell)
         if number is None or (code := self.codes_by_number.get(number)) is None:
@@ -133,10 +140,7 @@ class Matcher:
 
 def class_position(classes: Matcher, label: Any, option: str) -> int:
     """The position of a class that an option names."""
-    try:
-        position = classes.code(plain(label))
-    except TypeError:  # No cell could hold such a value.
-        position = None
+    position = classes.code_of_argument(label)
     if position is None:
         raise Error(
             tr(

@@ -300,9 +300,5 @@ class Task(ABC):
         """For each node, the total that `summary` is made from: the weight predicted right, or the squared error."""
 
     @abstractmethod
-    def row_fit(self, targets: NDArray[Any], predictions: NDArray[Any]) -> NDArray[Any]:
-        """What each row of weight 1 adds to that total."""
-
-    @abstractmethod
     def summary(self, weight: float, fit_total: float) -> LeafSummary:
         """Summarise a node from its weight and its `fit_totals`."""

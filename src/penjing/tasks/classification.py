@@ -223,8 +223,5 @@ class Classification(Task):
     def fit_totals(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
         return sums[np.arange(len(sums)), predictions]
 
-    def row_fit(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Mask:
-        return targets == predictions
-
     def summary(self, weight: float, fit_total: float) -> LeafSummary:
         return LeafSummary(weight, correct=fit_total, accuracy=fit_total / weight if weight else None)

@@ -106,7 +106,7 @@ class Regression(Task):
         return self.fit_totals(sums, answers.predictions)
 
     def row_loss(self, targets: NDArray[Any], answers: Answers, nodes: Indices) -> Floats:
-        return self.row_fit(targets, answers.predictions[nodes])
+        return np.square(np.subtract(targets, answers.predictions[nodes]))
 
     def risks(self, sums: Floats) -> Floats:
         return sums[:, SQUARES]
@@ -130,9 +130,6 @@ class Regression(Task):
 
     def fit_totals(self, sums: Floats, predictions: NDArray[Any]) -> Floats:
         return sums[:, SQUARES] + sums[:, WEIGHT] * (sums[:, MEAN] - predictions) ** 2
-
-    def row_fit(self, targets: NDArray[Any], predictions: NDArray[Any]) -> Floats:
-        return np.square(np.subtract(targets, predictions))
 
     def summary(self, weight: float, fit_total: float) -> LeafSummary:
         return LeafSummary(weight, rmse=(fit_total / weight) ** 0.5 if weight else None)

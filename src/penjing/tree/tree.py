@@ -173,10 +173,14 @@ class Tree:
             if max_depth is None or self.depths[node] < max_depth:
                 stack.extend(reversed(self.children(node)))
 
+    def leaves_under(self, node: int) -> Iterator[int]:
+        """The leaves that a node leads to, in the order that they print."""
+        return (below for below in self.preorder(start=node) if self.is_leaf[below])
+
     @cached_property
     def leaves(self) -> list[int]:
         """The leaves, in the order that they print."""
-        return [node for node in self.preorder() if self.is_leaf[node]]
+        return list(self.leaves_under(0))
 
     def sum_over_children(self, amounts: NDArray[Any]) -> Floats:
         """For each node, the sum of a per-node amount over its children."""
@@ -237,6 +241,12 @@ class Tree:
     def rows(self) -> Floats:
         """Each node's number of training rows, in which a row counts as its sample weight."""
         return self.task.weight_and_impurity(self.row_sums)[0]
+
+    @cached_property
+    def rates(self) -> Floats:
+        """The event's share of each node's training rows, or NaN if it has none. The tree must have an event."""
+        with np.errstate(invalid="ignore"):
+            return self.row_sums[:, self.task.event] / self.rows
 
     @cached_property
     def impurities(self) -> Floats:

@@ -13,7 +13,7 @@ from penjing.kernels.records import TOLERANCE
 from penjing.messages import tr
 from penjing.tree.tree import Tree
 from penjing.views.document import DocumentBlock, TabularDocument, table_of
-from penjing.views.format import cell_text, percent, score_text, short_list, shown
+from penjing.views.format import cell_text, percent, percent_or_dash, score_text, short_list, shown
 from penjing.views.task_text import event_name
 
 
@@ -92,8 +92,8 @@ class Cutoffs(TabularDocument, list[Cutoff]):
         yield table_of(
             (tr("cut-off"), ">", [text_of(row.cutoff) for row in rows]),
             (tr("flagged"), ">", [percent(row.flagged) for row in rows]),
-            (tr("precision"), ">", ["-" if row.precision is None else percent(row.precision) for row in rows]),
-            (tr("recall"), ">", ["-" if row.recall is None else percent(row.recall) for row in rows]),
+            (tr("precision"), ">", [percent_or_dash(row.precision) for row in rows]),
+            (tr("recall"), ">", [percent_or_dash(row.recall) for row in rows]),
             (tr("cost per row"), ">", [score_text(row.cost) for row in rows]),
             (tr("note"), "<", [row.note or "" for row in rows]),
         )

@@ -14,8 +14,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from penjing.atomic_write import atomic
-from penjing.errors import Error, quoted
+from penjing.atomic_write import atomic, output_suffix
+from penjing.errors import Error
 from penjing.messages import language, tr
 from penjing.options import kinds
 from penjing.options.choices import FrameLibrary
@@ -271,9 +271,7 @@ class Document:
 
 def format_named_by(path: str | os.PathLike[str]) -> str:
     """The format that a file's suffix names."""
-    if not isinstance(path, str | os.PathLike):
-        raise Error(tr("The path must be a file's name, not {path}.", path=quoted(path)))
-    if (suffix := os.path.splitext(path)[1].lower()) not in FORMATS:
+    if (suffix := output_suffix(path)) not in FORMATS:
         raise Error(
             tr(
                 "The name {path} does not say what to write. End it in {suffixes}.",

@@ -14,7 +14,7 @@ from penjing.messages import tr
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import FULL, PLAIN, condition_text
 from penjing.views.document import DocumentBlock, TabularDocument, table_of
-from penjing.views.format import amount, percent, rows_name, rows_text, score_text
+from penjing.views.format import amount, percent, percent_or_dash, rows_name, rows_text, score_text
 from penjing.views.spreadsheet import Sheet
 from penjing.views.task_text import event_name, quantity_text
 from penjing.views.tree_notes import class_weight_line, unstated_routes_line, weight_lines
@@ -169,10 +169,9 @@ class Drift(TabularDocument, list[LeafDrift]):
         if len(leaves) < len(self):
             yield tr("These are the first {shown:,} of {count:,} leaves.", shown=len(leaves), count=len(self))
         if columns := self.columns:
-            before = ["-" if c.training_missing is None else percent(c.training_missing) for c in columns]
             yield table_of(
                 (tr("column"), "<", [c.column for c in columns]),
-                (tr("missing then"), ">", before),
+                (tr("missing then"), ">", [percent_or_dash(c.training_missing) for c in columns]),
                 (tr("missing now"), ">", [percent(c.missing) for c in columns]),
                 (tr("unseen now"), ">", [percent(c.unseen) for c in columns]),
             )

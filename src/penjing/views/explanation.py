@@ -176,7 +176,7 @@ class Explanation(Document):
                 "In training, leaf {id} had {rows}, with a rate of {rate} for {event}.",
                 id=tree.ids[leaf],
                 rows=rows_text(rows, tree.info.row_weight),
-                rate=percent(tree.row_sums[leaf, event] / rows),
+                rate=percent(tree.rates[leaf]),
                 event=event_name(tree),
             )
         if tree.lowest_flagged is None:

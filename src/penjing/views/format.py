@@ -89,6 +89,11 @@ def percent(share: float, *, decimals: int = 1) -> str:
     return text
 
 
+def percent_or_dash(share: float | None) -> str:
+    """A share as a percentage, or a dash where it is undefined."""
+    return "-" if share is None else percent(share)
+
+
 def probability_text(probability: float, cutoff: float | None = None) -> str:
     """A probability with three decimals, or as many more as it takes not to read as 0, as 1, or as a cut-off."""
     marks = [mark for mark in (0, 1, cutoff) if mark is not None and abs(probability - mark) > SHARE_TOLERANCE]

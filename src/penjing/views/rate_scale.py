@@ -20,7 +20,7 @@ class RateScale:
     def of(tree: Tree) -> "RateScale":
         """The scale that ends at the highest rate of any large node, rounded up to one digit."""
         large = tree.rows >= MIN_SHARE * tree.rows[0]
-        highest = float((tree.row_sums[large, tree.task.event] / tree.rows[large]).max())
+        highest = float(tree.rates[large].max())
         if not highest:
             return RateScale(1)
         step = 10.0 ** math.floor(math.log10(highest))

@@ -17,7 +17,7 @@ from penjing.tree.tree import Tree
 from penjing.views.condition_text import FULL, PLAIN, condition_text
 from penjing.views.cutoffs import Cutoffs
 from penjing.views.document import DocumentBlock, Shaded, TableColumn, TabularDocument, table_of
-from penjing.views.format import amount, percent, range_text, rows_name, score_text, short_list
+from penjing.views.format import amount, percent, percent_or_dash, range_text, rows_name, score_text, short_list
 from penjing.views.rate_scale import RateScale
 from penjing.views.spreadsheet import Sheet
 from penjing.views.task_text import event_name, event_probability_text, prediction_text, quantity_text, task_text
@@ -83,10 +83,6 @@ def _by_segment(figures: dict[str, Floats]) -> list[dict[str, Any]]:
     return [
         {name: None if math.isnan(value) else value for name, value in zip(figures, row, strict=True)} for row in rows
     ]
-
-
-def _percents(shares: list[float | None]) -> list[str]:
-    return ["-" if share is None else percent(share) for share in shares]
 
 
 class Segments(TabularDocument, list[Segment]):
@@ -175,8 +171,7 @@ class Segments(TabularDocument, list[Segment]):
     def _rate_columns(self, segments: list[Segment]) -> list[TableColumn]:
         tree, scale = self._tree, RateScale.of(self._tree)
         rates = ["-" if s.rate is None else Shaded.of(percent(s.rate), scale.position(s.rate)) for s in segments]
-        lows, highs = _percents([s.rate_low for s in segments]), _percents([s.rate_high for s in segments])
-        intervals = list(map(range_text, lows, highs))
+        intervals = [range_text(percent_or_dash(s.rate_low), percent_or_dash(s.rate_high)) for s in segments]
         is_rate = tree.estimates is None and tree.info.class_factors is None
         probabilities = ["" if is_rate else event_probability_text(tree, s.probability or 0) for s in segments]
         answers = [prediction_text(tree, s.prediction) for s in segments]
@@ -184,11 +179,11 @@ class Segments(TabularDocument, list[Segment]):
             (tr("events"), ">", [amount(s.events or 0) for s in segments]),
             (tr("rate"), ">", rates),
             (tr("95% interval"), ">", intervals),
-            (tr("in training"), ">", [_percents([s.training.rate])[0] if s.training else "" for s in segments]),
+            (tr("in training"), ">", [percent_or_dash(s.training.rate) if s.training else "" for s in segments]),
             (tr("check"), "<", [s.check or "" for s in segments]),
             (tr("lift"), ">", ["-" if s.lift is None else f"{s.lift:,.2f}" for s in segments]),
-            (tr("cum. share"), ">", _percents([s.cumulative_share for s in segments])),
-            (tr("cum. gain"), ">", _percents([s.cumulative_gain for s in segments])),
+            (tr("cum. share"), ">", [percent_or_dash(s.cumulative_share) for s in segments]),
+            (tr("cum. gain"), ">", [percent_or_dash(s.cumulative_gain) for s in segments]),
             (task_text(tree.task).output_name(event_name(tree)), ">", probabilities),
             (tr("answer"), "<", [""] * len(segments) if tree.has_one_answer else answers),
         ]

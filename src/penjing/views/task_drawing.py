@@ -89,7 +89,7 @@ class TaskDrawing(ABC):
         """The label that all the leaves at or below a node have, if they agree."""
         if not self.tree.labels or not self._has_one_label[node]:
             return None
-        return self.tree.node_labels[next(leaf for leaf in self.tree.preorder(start=node) if self.tree.is_leaf[leaf])]
+        return self.tree.node_labels[next(self.tree.leaves_under(node))]
 
     @abstractmethod
     def answer(self, node: int) -> str:
@@ -289,13 +289,8 @@ class _EventDrawing(_ClassificationDrawing):
         return RateScale.of(self.tree)
 
     @cached_property
-    def _rates(self) -> Floats:
-        with np.errstate(invalid="ignore"):
-            return self.tree.row_sums[:, self.tree.task.event] / self.tree.rows
-
-    @cached_property
     def _rate_range(self) -> tuple[Floats, Floats]:
-        return self.tree.range_over_leaves(self._rates)
+        return self.tree.range_over_leaves(self.tree.rates)
 
     @cached_property
     def _class_colours(self) -> list[str]:
@@ -309,7 +304,7 @@ class _EventDrawing(_ClassificationDrawing):
         # The majority answer says little about a rare event: a row of boxes titled "good" hides how they differ.
         tree = self.tree
         is_majority = tree.cutoff is None and tree.task.costs is None and tree.info.class_factors is None
-        return not tree.has_one_answer and not (is_majority and self._rates[0] < RARE_EVENT)
+        return not tree.has_one_answer and not (is_majority and self.tree.rates[0] < RARE_EVENT)
 
     def headline(self, node: int) -> str:
         event = LABEL.truncate(event_name(self.tree), MAX_EVENT_NAME_WIDTH)
@@ -322,7 +317,7 @@ class _EventDrawing(_ClassificationDrawing):
     def colour(self, node: int) -> str:
         if not self.tree.rows[node]:
             return colours.GREY
-        return colours.on_scale(self._scale, self._rate_scale.position(self._rates[node]))
+        return colours.on_scale(self._scale, self._rate_scale.position(self.tree.rates[node]))
 
     def folded_colour(self, node: int) -> str:
         return self.colour(node)
@@ -331,12 +326,12 @@ class _EventDrawing(_ClassificationDrawing):
         return ()
 
     def fit(self, node: int) -> str:
-        return percent(self._rates[node])
+        return percent(self.tree.rates[node])
 
     def leaf_notes(self, node: int) -> list[str]:
         tree, probability = self.tree, float(self.tree.outputs[node, self.tree.task.event])
         lowest = tree.lowest_flagged
-        if lowest is None or (probability >= lowest) == (self._rates[node] >= lowest):
+        if lowest is None or (probability >= lowest) == (self.tree.rates[node] >= lowest):
             return [self.rows(node)]
         # The rate is on the other side of the cut-off, so without the probability the answer would look wrong.
         return [self.rows(node), tr("probability {value}", value=event_probability_text(tree, probability))]
@@ -344,7 +339,7 @@ class _EventDrawing(_ClassificationDrawing):
     def colour_legend(self) -> list[LegendEntry]:
         event, top = LABEL.truncate(event_name(self.tree), MAX_CLASS_NAME_WIDTH), self._rate_scale.top
         parts = {"target": LABEL.truncate(shown(self.tree.schema.target.name), MAX_CLASS_NAME_WIDTH), "event": event}
-        if np.nanmax(self._rates) > top:
+        if np.nanmax(self.tree.rates) > top:
             text = tr("rate of {target} = {event}, from 0% to {top}% or more", top=significant(100 * top, 3), **parts)
         else:
             text = tr("rate of {target} = {event}, from 0% to {top}%", top=significant(100 * top, 3), **parts)

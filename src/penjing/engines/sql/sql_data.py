@@ -175,19 +175,17 @@ class SqlData:
         assert rows.packing
         backend, fields, columns = rows.backend, rows.packing.fields, self.schema.columns
         # Plain sums cost far less than histograms, so only the categories get those.
-        weight = "w" if rows.weighted else "1"
-        missing = (f"sum(CASE WHEN {backend.unpack_code(field)} = 0 THEN {weight} ELSE 0 END)" for field in fields)
-        ((total, *n_missing),) = backend.fetch_rows(rows.query.select(", ".join([f"sum({weight})", *missing])))
-        missing_shares, level_rows = [float(count) / float(total) for count in n_missing], [np.empty(0)] * len(columns)
+        missing = (f"sum(CASE WHEN {backend.unpack_code(field)} = 0 THEN {rows.term()} ELSE 0 END)" for field in fields)
+        ((total, *n_missing),) = backend.fetch_rows(rows.query.select(", ".join([rows.total(), *missing])))
+        missing_shares = [float(count) / float(total) for count in n_missing]
+        level_rows = [np.empty(0)] * len(columns)
         if categories := [j for j, column in enumerate(columns) if column.kind == "category"]:
             histograms = backend.histograms(rows.query, [fields[j] for j in categories], [], [rows.term()], "")
             for j, (codes, weights) in zip(categories, histograms, strict=True):
-                level_rows[j] = np.bincount(codes.astype(np.intp), weights.astype(float), 1 + len(columns[j].levels))[
-                    1:
-                ].astype(float)
-        return with_column_counts(tree, missing_shares, level_rows).with_info(
-            weighted=rows.weighted, row_weight=rows.row_weight()
-        )
+                by_code = np.bincount(codes.astype(np.intp), weights.astype(float), 1 + len(columns[j].levels))
+                level_rows[j] = by_code[1:].astype(float)  # Code 0 stands for a missing value.
+        tree = with_column_counts(tree, missing_shares, level_rows)
+        return tree.with_info(weighted=rows.weighted, row_weight=rows.row_weight())
 
     def in_memory(self) -> Examples:
         """Refuse, because the rows stay in the engine."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from penjing.tasks.classification import ClassScores
-from penjing.views.format import amount, percent, shown
+from penjing.views.format import amount, percent_or_dash, shown
 from penjing.views.picture.colours import LINE, PALETTE, WHITE, blend, text_colour
 from penjing.views.task_text import MAX_CLASSES_IN_MATRIX
 
@@ -18,10 +18,6 @@ def _cell(count: float, class_total: float, *, correct: bool) -> tuple[str, str,
     return amount(count), background, text_colour(background)
 
 
-def _rate_text(rate: float | None) -> str:
-    return "-" if rate is None else percent(rate)
-
-
 def confusion_matrix(scores: ClassScores) -> dict[str, Any]:
     """The `predicted` classes' names, and `rows` of each actual class's name, cells, recall and precision.
 
@@ -31,5 +27,7 @@ def confusion_matrix(scores: ClassScores) -> dict[str, Any]:
     rows = []
     for actual, (label, counts) in enumerate(zip(scores.classes, scores.confusion, strict=True)):
         cells = [_cell(counts[predicted], sum(counts), correct=predicted == actual) for predicted in range(len(names))]
-        rows.append((shown(label), cells, _rate_text(scores.recall[label]), _rate_text(scores.precision[label])))
+        rows.append(
+            (shown(label), cells, percent_or_dash(scores.recall[label]), percent_or_dash(scores.precision[label]))
+        )
     return {"predicted": names, "rows": rows}

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from penjing.analysis.rules import below_forced_split
 from penjing.kernels.records import TOLERANCE
 from penjing.messages import tr
 from penjing.tree.conditions import routing_at
@@ -87,7 +88,7 @@ def _rival_fields(tree: Tree, node: int) -> JsonObject:
 def _nodes(drawing: TaskDrawing) -> list[JsonObject]:
     """Every node, in the tree's own breadth-first order."""
     tree = drawing.tree
-    writer, leaves_below = RoutingWriter(tree), tree.leaves_below()
+    writer, leaves_below, below_forced = RoutingWriter(tree), tree.leaves_below(), below_forced_split(tree)
     nodes = [_node_fields(drawing, 0, EdgeLabel()) | {"belowForcedSplit": False}]
     for node in np.flatnonzero(~tree.is_leaf).tolist():
         routing = routing_at(tree, node)
@@ -97,7 +98,7 @@ def _nodes(drawing: TaskDrawing) -> list[JsonObject]:
                 "condition": branch_text(routing, branch),
                 "fullCondition": branch_text(routing, branch, details=True, wording=FULL),
                 "shareText": percent(routing.shares[branch]),
-                "belowForcedSplit": bool(tree.forced[node]) or nodes[node]["belowForcedSplit"],
+                "belowForcedSplit": below_forced[child],
             }
             nodes.append(_node_fields(drawing, child, edge_label(routing, branch)) | branch_fields)
     return nodes
