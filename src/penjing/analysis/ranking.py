@@ -7,17 +7,22 @@ from functools import cached_property
 
 import numpy as np
 
-from penjing.arrays import Floats, Indices
+from penjing.arrays import Floats, Indices, Mask
 from penjing.kernels.records import TOLERANCE
 from penjing.tasks.classification import area_under_curve
 from penjing.tree.tree import Tree
+
+
+def _n_reaching(falling: Floats, cutoffs: Floats) -> Indices:
+    """How many of some probabilities, which are in falling order, reach each cut-off."""
+    return np.searchsorted(-falling, -cutoffs * (1 - TOLERANCE), side="right")
 
 
 @dataclass(frozen=True)
 class RankedRows:
     """Rows in falling order of their probability of the event. A row may stand for many, by its weight.
 
-    `otherwise` is the class that each row gets if it is not flagged, which is to say given the event.
+    A cut-off flags a row by giving it the event as its answer. `otherwise` is each row's answer if it does not.
     """
 
     event: int
@@ -53,12 +58,9 @@ class RankedRows:
         """The weight of the rest."""
         return float(self._others_so_far[-1])
 
-    def _n_flagged(self, cutoffs: Floats) -> Indices:
-        return np.searchsorted(-self.probabilities, -cutoffs * (1 - TOLERANCE), side="right")
-
     def flagged(self, cutoffs: Floats) -> tuple[Floats, Floats]:
         """The weight of the events that each cut-off flags, and the weight of the other rows that it does."""
-        n_flagged = self._n_flagged(cutoffs)
+        n_flagged = _n_reaching(self.probabilities, cutoffs)
         return self._events_so_far[n_flagged], self._others_so_far[n_flagged]
 
     def mean_costs(self, cutoffs: Floats, costs: Floats) -> Floats:
@@ -66,7 +68,7 @@ class RankedRows:
         costs = np.pad(costs, ((0, max(0, self.classes.max() + 1 - len(costs))), (0, 0)), constant_values=1)
         if_flagged = np.append(0, (self.weights * costs[self.classes, self.event]).cumsum())
         if_not = np.append((self.weights * costs[self.classes, self.otherwise])[::-1].cumsum()[::-1], 0)
-        return (if_flagged + if_not)[self._n_flagged(cutoffs)] / self.weights.sum()
+        return (if_flagged + if_not)[_n_reaching(self.probabilities, cutoffs)] / self.weights.sum()
 
     @cached_property
     def curve(self) -> tuple[Floats, Floats]:
@@ -74,7 +76,7 @@ class RankedRows:
         ends = np.append(np.flatnonzero(np.diff(self.probabilities, prepend=np.inf)), len(self.probabilities))
         return self._events_so_far[ends], self._others_so_far[ends]
 
-    @property
+    @cached_property
     def auc(self) -> float | None:
         """The area under the ROC curve, or None unless there are rows both with and without the event."""
         return area_under_curve(self.classes == self.event, self.probabilities, self.weights)
@@ -107,3 +109,11 @@ def possible_cutoffs(tree: Tree) -> Floats:
     # Probabilities that differ only by rounding error cannot be parted.
     steps = zip(falling, [*falling[1:], -math.inf], strict=True)
     return np.array([_short_cutoff(own, lower) for own, lower in steps if lower < own * (1 - 2 * TOLERANCE)])
+
+
+def cutoffs_in_use(tree: Tree, cutoffs: Floats) -> Mask:
+    """Which of some cut-offs flag the same leaves as the tree's own. None do if it has none."""
+    if tree.cutoff is None:
+        return np.zeros(len(cutoffs), bool)
+    falling = np.sort(tree.outputs[tree.is_leaf, tree.task.event])[::-1]
+    return np.equal(_n_reaching(falling, cutoffs), _n_reaching(falling, np.array([tree.cutoff])))

@@ -124,19 +124,28 @@ def node_row_weights(tree: Tree, rows: Rows, totals: Floats) -> Floats | None:
     return tree.sum_over_leaves(_at_leaves(tree, rows.values, rows.weights**2)) / np.where(totals > 0, totals, 1)
 
 
+def unsorted_tally(tree: Tree, rows: Rows) -> Tally:
+    """A tally without its `quantiles` and its `ranked` rows, each of which takes a sort."""
+    at_leaves = _at_leaves(tree, rows.values, rows.weights)
+    totals = tree.sum_over_leaves(at_leaves)
+    return Tally(
+        totals,
+        rows.weighted,
+        rows.row_weight,
+        *_missing_and_unseen(tree, rows),
+        row_weights=node_row_weights(tree, rows, totals),
+        sums=task_analysis(tree.task).leaf_sums(tree, rows, at_leaves) if isinstance(rows, Examples) else None,
+    )
+
+
 def tally_of(tree: Tree, rows: Rows) -> Tally:
     """The tally of some rows in memory, which may have no target."""
-    at_leaves = _at_leaves(tree, rows.values, rows.weights)
-    tally = Tally(tree.sum_over_leaves(at_leaves), rows.weighted, rows.row_weight, *_missing_and_unseen(tree, rows))
-    tally = replace(tally, row_weights=node_row_weights(tree, rows, tally.rows))
+    tally = unsorted_tally(tree, rows)
     if not isinstance(rows, Examples):
         return tally
-    analysis = task_analysis(tree.task)
-    tally = replace(tally, sums=analysis.leaf_sums(tree, rows, at_leaves))
-    if analysis.has_quantiles:
+    if task_analysis(tree.task).has_quantiles:
         tally = replace(tally, quantiles=node_quantiles(tree, rows, tally.rows))
     if tree.task.has_event:
-        tally = replace(
-            tally, ranked=RankedRows.of(tree, rows.targets, rows.weights, routing.outputs(tree, rows.values))
-        )
+        outputs = routing.outputs(tree, rows.values)
+        tally = replace(tally, ranked=RankedRows.of(tree, rows.targets, rows.weights, outputs))
     return tally

@@ -1,6 +1,7 @@
 """Encoded rows with their weights, and with their targets if they have any."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ class Rows:
         """Whether any weight is other than 1."""
         return bool((self.weights != 1).any())
 
-    @property
+    @cached_property
     def row_weight(self) -> float | None:
         """None if the weights are whole numbers, which count rows. Otherwise the weight that is worth one row.
 

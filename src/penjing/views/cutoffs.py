@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from penjing.analysis.ranking import RankedRows, possible_cutoffs
+from penjing.analysis.ranking import RankedRows, cutoffs_in_use, possible_cutoffs
 from penjing.arrays import Floats
 from penjing.column import text_of
-from penjing.kernels.records import TOLERANCE
 from penjing.messages import tr
 from penjing.tree.tree import Tree
 from penjing.views.document import DocumentBlock, TabularDocument, table_of
@@ -50,6 +49,11 @@ def _costs_line(tree: Tree, costs: Floats | None) -> str:
     return tr("The costs are {costs}.", costs=short_list(mistakes))
 
 
+def _note(*, is_cheapest: bool, in_use: bool) -> str | None:
+    marks = (tr("cheapest"), is_cheapest), (tr("in use"), in_use)
+    return short_list(mark for mark, applies in marks if applies) or None
+
+
 class Cutoffs(TabularDocument, list[Cutoff]):
     """A list with a `Cutoff` for each set of leaves that one could flag, from the fewest leaves to all."""
 
@@ -58,20 +62,12 @@ class Cutoffs(TabularDocument, list[Cutoff]):
 
     def __init__(self, tree: Tree, ranked: RankedRows, costs: Floats | None) -> None:
         self._event, self._costs_line = event_name(tree), _costs_line(tree, costs)
-        has_costs, probabilities = costs is not None, tree.outputs[tree.is_leaf, tree.task.event]
-        costs = 1 - np.eye(tree.task.n_classes) if costs is None else costs
+        matrix = 1 - np.eye(tree.task.n_classes) if costs is None else costs
         cutoffs, total = possible_cutoffs(tree), ranked.n_events + ranked.n_others
-        self._cost_of_none = float(ranked.mean_costs(np.array([np.inf]), costs)[0])
-        figures = np.stack([cutoffs, *ranked.flagged(cutoffs), ranked.mean_costs(cutoffs, costs)], axis=1)
-        lowest = min(self._cost_of_none, figures[:, -1].min())
-
-        def n_leaves_flagged(cutoff: float) -> int:
-            return int((probabilities >= cutoff * (1 - TOLERANCE)).sum())
-
-        def note(cutoff: float, cost: float) -> str | None:
-            in_use = tree.cutoff is not None and n_leaves_flagged(cutoff) == n_leaves_flagged(tree.cutoff)
-            return short_list([tr("cheapest")] * (has_costs and bool(cost == lowest)) + [tr("in use")] * in_use) or None
-
+        mean_costs = ranked.mean_costs(np.append(cutoffs, np.inf), matrix)
+        self._cost_of_none = float(mean_costs[-1])
+        cheapest = None if costs is None else mean_costs.min()
+        figures = np.stack([cutoffs, *ranked.flagged(cutoffs), mean_costs[:-1]], axis=1).tolist()
         super().__init__(
             Cutoff(
                 cutoff=cutoff,
@@ -79,9 +75,9 @@ class Cutoffs(TabularDocument, list[Cutoff]):
                 precision=events / (events + others) if events + others else None,
                 recall=events / ranked.n_events if ranked.n_events else None,
                 cost=cost,
-                note=note(cutoff, cost),
+                note=_note(is_cheapest=cost == cheapest, in_use=in_use),
             )
-            for cutoff, events, others, cost in figures.tolist()
+            for (cutoff, events, others, cost), in_use in zip(figures, cutoffs_in_use(tree, cutoffs), strict=True)
         )
 
     def _records(self) -> list[dict[str, Any]]:

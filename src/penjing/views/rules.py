@@ -6,7 +6,7 @@ from typing import Any
 
 from penjing.analysis.merging import merge_agreeing_leaves
 from penjing.analysis.rules import NodeRule, below_forced_split, node_rules
-from penjing.analysis.tally import Tally, tally_of, training_tally
+from penjing.analysis.tally import training_tally, unsorted_tally
 from penjing.messages import tr
 from penjing.options import kinds
 from penjing.tables.examples import Rows
@@ -51,12 +51,11 @@ class Rules(TabularDocument, list[Rule]):
     _name = "rules"
 
     def __init__(
-        self, rules: list[Rule], tree: Tree, tally: Tally, conditions: dict[int, str], notes: list[str]
+        self, rules: list[Rule], tree: Tree, row_weight: float | None, found: dict[int, NodeRule], notes: list[str]
     ) -> None:
-        """`conditions` has each rule's printed condition, by node id. `notes` say how the rows were counted."""
+        """`found` has the leaves' rules as data, by node id. `notes` say how the rows were counted."""
         super().__init__(rules)
-        self._tree, self._conditions, self._row_weight = tree, conditions, tally.row_weight
-        self._notes = notes
+        self._tree, self._row_weight, self._found, self._notes = tree, row_weight, found, notes
         self._fields = ["node", "condition", "prediction", "rows", "coverage", *task_text(tree.task).rule_fit_fields]
         self._fields += ["forced"] + ["events", "rate"] * tree.task.has_event + ["label"] * bool(tree.labels)
 
@@ -67,7 +66,7 @@ class Rules(TabularDocument, list[Rule]):
         parts = {"target": self._tree.schema.target.name, "prediction": prediction_text(self._tree, rule.prediction)}
         if len(self._tree) == 1:
             return tr("always {target} = {prediction}", **parts)
-        parts["condition"] = self._conditions[rule.node]
+        parts["condition"] = _condition_with_shares(self._found[rule.node], FULL)
         if rule.forced:
             return tr("if {condition} then {target} = {prediction} (has a split chosen by hand)", **parts)
         return tr("if {condition} then {target} = {prediction}", **parts)
@@ -127,7 +126,7 @@ def list_rules(
     tree = tree.literal if details else tree
     if merge:
         tree = merge_agreeing_leaves(tree)
-    tally = training_tally(tree) if rows is None else tally_of(tree, rows)
+    tally = training_tally(tree) if rows is None else unsorted_tally(tree, rows)
     found, summaries, forced = node_rules(tree, exact=details), tally.summaries(tree), below_forced_split(tree)
     leaves = [leaf for leaf in tree.leaves if wanted is None or tree.predictions[leaf] == wanted]
     rules = [
@@ -147,8 +146,7 @@ def list_rules(
         )
         for leaf in leaves
     ]
-    conditions = {int(tree.ids[leaf]): _condition_with_shares(found[leaf], FULL) for leaf in leaves}
     notes = [counted_line(tree, tally, on_training_rows=rows is None)]
     if rows is not None and not details and (routes := unstated_routes_line(tree, tally)):
         notes.append(routes)
-    return Rules(rules, tree, tally, conditions, notes)
+    return Rules(rules, tree, tally.row_weight, {int(tree.ids[leaf]): found[leaf] for leaf in leaves}, notes)
