@@ -15,7 +15,7 @@ from penjing.views.tree_text import tree_as_text
 
 
 class TreeOutputs(FittedTree):
-    """Modules that are slow to import are imported on first use."""
+    """The `to_` methods, `export` and `save`. Modules that are slow to import are imported on first use."""
 
     # Text and pictures.
 

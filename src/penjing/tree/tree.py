@@ -31,10 +31,10 @@ def breadth_first(first_child: Indices, n_children: Indices) -> tuple[Indices, I
 class Tree:
     """A node is a position in these arrays, and siblings are adjacent. Users see `ids`, which survive pruning.
 
-    `split_of` is a node's row in `splits`, or -1 for a leaf. `sums` always describe real rows. A tree with shrinkage
-    also has `estimates`, which replace the outputs that the sums would give. A regression tree may have the `quantiles`
-    of each node's training targets, which `analysis/quantiles.py` defines. If the sample weights were not counts,
-    `row_weights` may have the `Rows.row_weight` of each node's rows.
+    `split_of` is a node's row in `splits`, or -1 for a leaf. `sums` include any class weights, but never synthetic
+    rows. A tree with shrinkage also has `estimates`, which replace the outputs that the sums would give. A regression
+    tree may have the `quantiles` of each node's training targets, which `analysis/quantiles.py` defines. If the sample
+    weights were not counts, `row_weights` may have the `Rows.row_weight` of each node's rows.
 
     A person may set a `cutoff`, the probability from which the event is the answer, and give `labels` by node id.
     """

@@ -29,7 +29,7 @@ from penjing.views.task_text import event_name, event_probability_text, quantity
 
 MAX_CLASS_NAME_WIDTH, MAX_EVENT_NAME_WIDTH = 260, 90  # In pixels, in the legend and in a node box.
 N_SCALE_SWATCHES, MAX_CLASSES_COUNTED = 7, 6
-RARE_EVENT = 1 / 3
+RARE_EVENT = 1 / 3  # An event in less than this share of the rows is called rare.
 
 
 class BarSegment(NamedTuple):

@@ -1,4 +1,4 @@
-"""Colours for classes and for numbers. No picture relies on colour alone: a leaf always names its prediction."""
+"""Colours for classes, rates and numbers. No picture relies on colour alone: each answer and rate is also written."""
 
 from collections.abc import Sequence
 
