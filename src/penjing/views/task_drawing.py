@@ -27,7 +27,7 @@ from penjing.views.rate_scale import RateScale
 from penjing.views.report.confusion_matrix import confusion_matrix
 from penjing.views.task_text import event_name, event_probability_text, quantity_text, task_text
 
-MAX_CLASS_NAME_WIDTH, MAX_EVENT_NAME_WIDTH = 260, 90  # In pixels, in the legend and in a node box.
+MAX_CLASS_NAME_WIDTH, SHORT_CLASS_NAME_WIDTH = 260, 90  # In pixels, in the legend and in a node box.
 N_SCALE_SWATCHES, MAX_CLASSES_COUNTED = 7, 6
 RARE_EVENT = 1 / 3  # An event in less than this share of the rows is called rare.
 
@@ -181,6 +181,16 @@ class _ClassificationDrawing(TaskDrawing):
     def _class_colours(self) -> list[str]:
         return chosen_class_colours(self.tree, self.style.colors)
 
+    @cached_property
+    def _short_names(self) -> list[str]:
+        """Each class's name for a node box. Names are shortened only as far as they can still be told apart."""
+        names = list(map(shown, self.tree.task.classes))
+        for max_width in (SHORT_CLASS_NAME_WIDTH, MAX_CLASS_NAME_WIDTH):
+            shortened = [LABEL.truncate(name, max_width) for name in names]
+            if len(set(shortened)) == len(names):
+                return shortened
+        return names
+
     def _agreed_class(self, node: int) -> int | None:
         low, high = self._prediction_range
         return int(low[node]) if low[node] == high[node] else None
@@ -193,10 +203,8 @@ class _ClassificationDrawing(TaskDrawing):
         counts, classes = self.tree.row_sums[node], self.tree.task.classes
         present = np.flatnonzero(counts).tolist() if len(classes) > 2 else list(range(len(classes)))
         commonest = sorted(sorted(present, key=lambda k: -counts[k])[:MAX_CLASSES_COUNTED])
-        names = (LABEL.truncate(shown(classes[k]), MAX_EVENT_NAME_WIDTH) for k in commonest)
         lines: list[str] = [
-            tr("{label}: {count}", label=name, count=amount(counts[k]))
-            for name, k in zip(names, commonest, strict=True)
+            tr("{label}: {count}", label=self._short_names[k], count=amount(counts[k])) for k in commonest
         ]
         return lines + [tr("and {count:,} more", count=len(present) - len(lines))] * (len(present) > len(lines))
 
@@ -307,8 +315,8 @@ class _EventDrawing(_ClassificationDrawing):
         return not tree.has_one_answer and not (is_majority and self.tree.rates[0] < RARE_EVENT)
 
     def headline(self, node: int) -> str:
-        event = LABEL.truncate(event_name(self.tree), MAX_EVENT_NAME_WIDTH)
-        return tr("{label}: {count}", label=event, count=self.fit(node))
+        assert self.tree.task.event is not None
+        return tr("{label}: {count}", label=self._short_names[self.tree.task.event], count=self.fit(node))
 
     def hidden_notes(self, node: int) -> list[str]:
         low, high = (ends[node] for ends in self._rate_range)

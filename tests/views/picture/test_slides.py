@@ -160,3 +160,12 @@ def test_pdf_says_what_to_install(monkeypatch):
 def test_a_long_name_in_camel_case_breaks_between_its_words():
     tree = penjing.fit({"CompanySizeNumberOfStaff": [1, 2]}, ["a", "b"], algorithm="cart")
     assert Picture(tree.to_svg()).node_boxes[0].lines[:2] == ["CompanySize", "NumberOfStaff"]
+
+
+@pytest.mark.parametrize("start", ["tested_", "a very long start that both of the classes share, and then "])
+def test_class_names_are_not_shortened_until_they_read_alike(start):
+    tree = penjing.fit(
+        {"x": [1, 2, 3]}, [start + end for end in ("negative", "negative", "positive")], algorithm="cart"
+    )
+    root = Picture(tree.to_svg(show="counts")).node_boxes[0]
+    assert root.lines == ["x", f"{start}positive: 33.3%", "3 rows", f"{start}negative: 2", f"{start}positive: 1"]
