@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 MIN_WORK_PER_THREAD = 40_000  # Less than this is not worth waking a thread for.
 MAX_WORK_PER_CALL = 10_000_000  # Ctrl-C must wait for a kernel to return, so no call gets more than this.
+# A kernel that streams through whole rows takes quicker steps, and would read the rows again for each range of columns.
+MAX_STREAMED_WORK = 250_000_000
 NODE_OVERHEAD = 8  # The fixed cost of a node, as a number of slots.
 MIN_WORK_PER_SLOT = 8  # A kernel that reads few columns still does about this much for each slot.
 
@@ -42,7 +44,9 @@ def _pool(size: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, thread_name_prefix="penjing")
 
 
-def over_blocks(run: Callable[[Block], T], spans: Indices, n_columns: int, threads: int) -> list[T]:
+def over_blocks(
+    run: Callable[[Block], T], spans: Indices, n_columns: int, threads: int, max_work: int = MAX_WORK_PER_CALL
+) -> list[T]:
     """Call `run` on blocks that together cover every column of the nodes with these spans, and list its results.
 
     Dividing the work by nodes keeps the threads out of each other's memory. But it is uneven if one node holds many of
@@ -65,16 +69,18 @@ def over_blocks(run: Callable[[Block], T], spans: Indices, n_columns: int, threa
         return run(Block(first_node, last_node, 0, n_columns))
 
     if n_columns > 1 and sizes.max() * 16 > total:
-        return over_ranges(run_columns, n_columns, total * n_columns, threads)
-    return over_ranges(run_slots, total, total * work_per_slot, threads)
+        return over_ranges(run_columns, n_columns, total * n_columns, threads, max_work)
+    return over_ranges(run_slots, total, total * work_per_slot, threads, max_work)
 
 
-def over_ranges(run: Callable[[int, int], T], count: int, work: int, threads: int) -> list[T]:
+def over_ranges(
+    run: Callable[[int, int], T], count: int, work: int, threads: int, max_work: int = MAX_WORK_PER_CALL
+) -> list[T]:
     """Call `run(first, last)` on ranges that cover `range(count)`, and list its results. `work` is their total."""
     n_busy = max(1, min(threads, count, work // MIN_WORK_PER_THREAD))
-    if n_busy == 1 and 0 < work <= MAX_WORK_PER_CALL:
+    if n_busy == 1 and 0 < work <= max_work:
         return [run(0, count)]
-    n_ranges = min(count, n_busy * (1 + work // (n_busy * MAX_WORK_PER_CALL)))
+    n_ranges = min(count, n_busy * (1 + work // (n_busy * max_work)))
     ranges = [(count * i // n_ranges, count * (i + 1) // n_ranges) for i in range(n_ranges)]
     results = []
     for start in range(0, n_ranges, n_busy):

@@ -3,7 +3,7 @@ import pytest
 from brute_force import Learner, Row
 from helpers import quiet, saved, shape
 from hypothesis import given
-from random_tables import random_problem, seeds
+from random_tables import in_histograms, random_problem, seeds, skewed
 
 import penjing
 
@@ -45,12 +45,24 @@ def test_the_tree_and_its_predictions_are_those_of_trying_every_split(seed):
 @given(seeds)
 def test_so_are_they_when_numbers_are_counted_and_work_is_cut_into_the_smallest_pieces(seed):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("penjing.engines.memory.presort.MIN_ROWS_PER_VALUE", 1)
+        patch.setattr("penjing.engines.memory.layout.MIN_ROWS_PER_VALUE", 1)
         patch.setattr("penjing.grow.source._MAX_BATCH_ENTRIES", 9)
         patch.setattr("penjing.engines.memory.memory_source.MAX_ENTRIES", 1)
         patch.setattr("penjing.threads.MIN_WORK_PER_THREAD", 1)
         patch.setattr("penjing.tree.routing.VISITS_AT_ONCE", 1)
         assert_same_tree(random_problem(seed))
+
+
+@given(seeds)
+def test_so_are_they_when_nodes_are_searched_through_histograms(seed):
+    with in_histograms(seed):
+        assert_same_tree(random_problem(seed))
+
+
+@given(seeds)
+def test_so_are_they_when_the_columns_in_those_histograms_are_skewed(seed):
+    with in_histograms(seed):
+        assert_same_tree(skewed(random_problem(seed)))
 
 
 @given(seed=seeds)
@@ -69,7 +81,7 @@ def test_surrogates_are_the_same_whether_numbers_are_sorted_or_counted(seed):
     problem = random_problem(seed, splits=("subset", "one_vs_rest"), missing=("surrogate",))
     by_sorting = problem.fit()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("penjing.engines.memory.presort.MIN_ROWS_PER_VALUE", 1)
+        patch.setattr("penjing.engines.memory.layout.MIN_ROWS_PER_VALUE", 1)
         assert problem.fit().to_text(details=True) == by_sorting.to_text(details=True)
 
 

@@ -1,8 +1,10 @@
 """Small mixed tables that are full of ties, missing values and odd weights."""
 
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 import penjing
@@ -67,6 +69,39 @@ def random_problem(seed, splits=("multiway", "one_vs_rest"), missing=("fractiona
     options |= {name: value for name, value in stops.items() if limits and rng.random() < 0.2}
     weights = cells(pick([1.0], [1.0], [1.0, 2.0, 3.0], [0.1, 0.35, 1.0, 2.7]), n_rows, 0)
     return Problem(columns, levels, target, weights, options, new_rows)
+
+
+def skewed(problem):
+    """The problem with its numbers spread over four orders of size. They and their midpoints are still exact."""
+
+    def stretched(columns):
+        return {
+            name: cells if problem.levels[name] else [None if x is None else x * max(1, abs(x)) ** 2 for x in cells]
+            for name, cells in columns.items()
+        }
+
+    return replace(problem, columns=stretched(problem.columns), new_rows=stretched(problem.new_rows))
+
+
+@contextmanager
+def in_histograms(seed):
+    """Search even the smallest tables through histograms, with bins, samples and pieces of work of random sizes."""
+    rng = np.random.default_rng(seed + 1)
+    choices = {
+        "binned_table.MIN_ROWS": [0],
+        "binned_table.MIN_CELLS_PER_SUM": [0, 0, 0.05],
+        "binned_table.MIN_BIN_BITS": [4, 6],
+        "binned_table.BINS_PER_ROOT": [0.1, 6, 300],
+        "binned_table.ROWS_TO_SAMPLE": [1, 3, 2048],
+        "bounded_search.SLOTS_AT_ONCE": [1, 1 << 19],
+        "layout.MIN_ROWS_PER_VALUE": [5, 200],
+        "memory_source.MAX_ENTRIES": [1, 1 << 23, 1 << 23],
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name, values in choices.items():
+            patch.setattr(f"penjing.engines.memory.{name}", values[rng.integers(len(values))])
+        patch.setattr("penjing.threads.MIN_WORK_PER_THREAD", [1, 40_000, 40_000][rng.integers(3)])
+        yield
 
 
 AGES = {"age": [20, 25, 35, 40, 50, 60], "y": list("aabbaa")}

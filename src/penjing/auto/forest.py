@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,6 +24,7 @@ ROW_SHARE = 0.85
 class RandomColumns:
     """Selects among a few random columns at each node. Those that gain clearly more than chance are drawn first."""
 
+    n_ranked: ClassVar[int | None] = None
     best_score: BestScore
     n_drawn: int
     random: np.random.Generator

@@ -1,6 +1,7 @@
 """Look-ahead: select each split by the subtree that it leads to, and not by its own gain."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Lookahead:
     times the difference, as a loss, so that a lucky subtree alone does not make it win.
     """
 
+    n_ranked: ClassVar[int | None] = BestScore.n_ranked
     greedy: Grower
     best_score: BestScore
     price: float

@@ -108,7 +108,7 @@ class MostSignificant(BestScore):
         ways = log_groupings(len(present) - missing, len(left), ordered=ordered, missing=missing)
         return Merging(self._bins[position], sums, merges, left, self.tester.test(merged), ways), merged
 
-    def search(self, batch: Batch, ties: Floats) -> MergedCandidates:
+    def search(self, batch: Batch, ties: Floats, n_ranked: int | None = None) -> MergedCandidates:
         """Merge every column's bins at every node."""
         shape, node_sums = (len(ties), len(self.schema.columns)), batch.nodes.sums
         candidates = MergedCandidates(np.full(shape, NO_SCORE), np.zeros(shape), np.full(shape, NO_SCORE), {})

@@ -107,7 +107,7 @@ class Grower:
         max_nodes = 1 if best_first else max_batch_nodes(self.source.schema)
         for members, batch in partition.open(is_open.nonzero()[0], max_nodes):
             ties = tie_tolerances(task, batch.nodes.impurity)
-            candidates = self.greedy.search(batch, ties)
+            candidates = self.greedy.search(batch, ties, None if self.recorder else self.selector.n_ranked)
             selection = self.selector.select(batch, candidates, ties, depth)
             nodes = selection.nodes
             if self.recorder:

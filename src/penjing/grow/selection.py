@@ -1,7 +1,7 @@
 """Select the column to split on, from every column's best split at a node."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,12 +47,17 @@ class Selection:
 class Selector(Protocol):
     """A way to select splits. This is the one part of the grower that a learner may replace."""
 
+    # How many of the best columns it looks at, or None if it needs the candidates of them all.
+    n_ranked: ClassVar[int | None]
+
     def select(self, batch: Batch, candidates: Candidates, ties: Floats, depth: int) -> Selection:
         """Select among the candidates of a batch whose nodes are at this depth."""
 
 
 class BestScore:
     """The greedy selector, which takes the column with the best gain or gain ratio."""
+
+    n_ranked: ClassVar[int | None] = 1 + N_RIVALS
 
     def __init__(self, schema: Schema, recipe: Recipe, table_weight: float) -> None:
         self.recipe, self._task = recipe, schema.task
@@ -67,9 +72,10 @@ class BestScore:
             self._penalised = (n_levels - FREE_LEVELS).clip(0) * float(recipe.row_weight)
         self.has_penalties = bool(self._penalised.any())
 
-    def search(self, batch: Batch, ties: Floats) -> Candidates:
-        """Find every column's best split at every node, which the engine does."""
-        return batch.search(ties)
+    def search(self, batch: Batch, ties: Floats, n_ranked: int | None = None) -> Candidates:
+        """Have the engine find every column's best split at every node, or at least those of the `n_ranked` best."""
+        # The gain ratio depends on the average gain of all columns.
+        return batch.search(ties, None if self.recipe.criterion == "gain_ratio" else n_ranked)
 
     def chance_shares(self, nodes: NodeStats) -> Floats:
         """Nodes by columns: about what share of a node's impurity a grouping of levels removes by chance alone."""

@@ -84,8 +84,11 @@ class Batch(Protocol):
 
     nodes: NodeStats
 
-    def search(self, ties: Floats) -> Candidates:
-        """Find the candidates. Within a column, gains that differ by no more than the node's tie are equal."""
+    def search(self, ties: Floats, n_ranked: int | None = None) -> Candidates:
+        """Find the candidates. Within a column, gains that differ by no more than the node's tie are equal.
+
+        With `n_ranked`, a numeric column need not get a candidate if so many other numeric columns gain more.
+        """
 
     def partition(self, nodes: Indices, splits: Splits) -> "Partition":
         """Send the rows of some nodes down their splits."""

@@ -27,6 +27,14 @@ entries
     thus knows where it may cut without reading the table.
 histogram, bin
     The sums of a node's slots for each code of one column. A bin holds those of one code.
+binned table
+    A large table in which every cell has a two-byte code. In a sorted column the code rises with the value, and a bin
+    holds a range of codes. Large nodes are searched through histograms of these codes, and have no entries.
+edge, open bin
+    An edge is the cut between two bins. A bin is open if a cut inside it, or at one of its edges, may be the best.
+shortlist, stand-in
+    The slots in a column's open bins, which are sorted and scanned. Each stretch of other bins is replaced by a
+    stand-in: one slot for each class, with the stretch's sums and one of its values.
 cut
     A position between two neighbouring values. Only the cuts that are kept are given a threshold.
 candidate
@@ -53,8 +61,10 @@ from importlib.util import find_spec
 from pkgutil import iter_modules
 
 from penjing.kernels._bundles import (
+    BinLayout,
     CandidateTable,
     ChildLayout,
+    Histograms,
     NodeSplits,
     PessimisticParams,
     PruningState,
@@ -62,6 +72,7 @@ from penjing.kernels._bundles import (
     SearchNodes,
     SearchParams,
     SearchTable,
+    Shortlist,
     SlotMove,
     Slots,
     TreeArrays,
@@ -69,8 +80,10 @@ from penjing.kernels._bundles import (
 )
 
 __all__ = [
+    "BinLayout",
     "CandidateTable",
     "ChildLayout",
+    "Histograms",
     "NodeSplits",
     "PessimisticParams",
     "PruningState",
@@ -78,6 +91,7 @@ __all__ = [
     "SearchNodes",
     "SearchParams",
     "SearchTable",
+    "Shortlist",
     "SlotMove",
     "Slots",
     "TreeArrays",

@@ -81,10 +81,12 @@ class SearchTable(NamedTuple):
     values: Floats
     columns: NDArray[Any]  # One COLUMN_SEARCH record per column.
     distinct: Floats  # Columns by codes: the number that each code of a FEW_VALUES column stands for.
+    ranks: NDArray[np.uint8]  # Columns by rows: the entry of each value in a FEW_VALUES column.
     altered_priors: Floats
-    inverses: Floats  # 1 / n for every count n up to the number of rows.
+    inverses: Floats  # 1 / n for every count n up to the size of a node.
     entropy_steps: NDArray[np.int64]  # The rise of n log n from each n to the next, in units of `entropy_unit`.
     entropy_unit: float
+    entropy_terms: Floats  # n log n for every count n, in a search whose weights are all counts. Otherwise it is empty.
 
 
 class SearchNodes(NamedTuple):
@@ -110,6 +112,42 @@ class CandidateTable(NamedTuple):
 
     records: NDArray[Any]
     levels: NDArray[np.int32]
+
+
+# The search of large nodes.
+
+
+class BinLayout(NamedTuple):
+    """Where the codes of a binned table fall in a node's histograms, at one resolution.
+
+    A cell's bin is `starts[column] + (code >> shifts[column])`, and the first bin of each column is for missing values.
+    """
+
+    codes: NDArray[np.uint16]  # Rows by columns.
+    starts: Indices  # One more item at the end gives the number of bins.
+    shifts: NDArray[np.uint8]
+    examples: NDArray[np.int32]  # Per bin: a row of the table that falls in it.
+    is_mixed: NDArray[np.uint8]  # Per bin: whether it holds more than one value.
+
+
+class Histograms(NamedTuple):
+    """Every column's histogram at each of some nodes.
+
+    A bin's `sums` are its weight per class. For regression they are its weight, and the sums of its residuals and of
+    their absolute values. For rates they are its weight, its events and its exposure.
+    """
+
+    layout: BinLayout
+    sums: Floats  # Nodes by bins by sums.
+    counts: NDArray[np.int32]  # Nodes by bins: the number of slots.
+
+
+class Shortlist(NamedTuple):
+    """A table of one column, in which each node stands for one column at one node of the real table."""
+
+    values: Floats
+    slots: Slots  # They are in order of value, and their rows are those of the real table.
+    entries: NDArray[np.uint32]
 
 
 # Partitioning.

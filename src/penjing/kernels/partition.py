@@ -8,6 +8,7 @@ import cython
 import numpy as np
 from cython import bint, double, uchar, uint
 from cython.cimports.penjing.kernels.records import (
+    AT_MOST,
     NO_BRANCH,
     SORTED,
     ColumnSearches,
@@ -30,6 +31,9 @@ from cython.cimports.penjing.kernels.records import (
 from penjing.kernels import ChildLayout, NodeSplits, SlotMove, Slots
 from penjing.threads import Block
 
+# Item `branch + 2` is 1 only for the left branch, and item `branch + 1` only for the right.
+SIDES = cython.declare(double[4], [0, 0, 1, 0])
+
 
 def find_branches(
     values: Values, slots: Slots, node_splits: NodeSplits, block: Block, branches: cython.int[::1], known: double[::1]
@@ -45,24 +49,40 @@ def find_branches(
     last_node: Index = block.last_node
     unplaced: Index = 0
     read = cython.declare(double[256])
+    branch: cython.int
     with cython.nogil:
         for node in range(first_node, last_node):
             split: Split = splits[node, 0]
+            is_plain_cut: bint = split.kind == AT_MOST and split.first == split.last and not split.flipped
             for start in range(spans[node, 0], spans[node, 1], 256):
                 size = min(256, spans[node, 1] - start)
                 # The reads have a loop of their own, so that their cache misses overlap.
                 for i in range(size):
                     read[i] = values[rows[start + i], split.column]
                 for i in range(size):
-                    branch = branch_of(cython.address(split), listed, read[i])
+                    if is_plain_cut and read[i] == read[i]:
+                        branch = read[i] > split.threshold
+                    else:
+                        branch = branch_of(cython.address(split), listed, read[i])
                     if branch == NO_BRANCH:
                         branch = branch_taken(splits, node, listed, values, rows[start + i])
                     branches[start + i] = branch
+            first = first_child[node]
+            if split.branches == 2:
+                # Sums in registers need not wait for the memory.
+                left: double = 0
+                right: double = 0
+                for slot in range(spans[node, 0], spans[node, 1]):
+                    left += weights[slot] * SIDES[branches[slot] + 2]
+                    right += weights[slot] * SIDES[branches[slot] + 1]
+                    unplaced += branches[slot] == NO_BRANCH
+                known[first], known[first + 1] = left, right
+                continue
             for slot in range(spans[node, 0], spans[node, 1]):
                 if branches[slot] == NO_BRANCH:
                     unplaced += 1
                 else:
-                    known[first_child[node] + branches[slot]] += weights[slot]
+                    known[first + branches[slot]] += weights[slot]
     return unplaced
 
 

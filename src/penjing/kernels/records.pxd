@@ -2,15 +2,30 @@
 
 from libc.math cimport INFINITY, fabs, log, log2, sqrt
 
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    #define penjing_prefetch(address) __builtin_prefetch(address)
+    #else
+    #define penjing_prefetch(address)
+    #endif
+    """
+    # Start to load memory that will be read soon.
+    void prefetch "penjing_prefetch" (const void* address) noexcept nogil
+
 ctypedef Py_ssize_t Index
 
 # Read-only arrays. Those that a kernel writes are spelled out where they are declared.
 ctypedef const double[:, :] Values  # Stored by rows or by columns.
 ctypedef const double[::1] Doubles
 ctypedef const double[:, ::1] Doubles2D
+ctypedef const double[:, :, ::1] Doubles3D
 ctypedef const int[::1] Ints
 ctypedef const int[:, ::1] Ints2D
 ctypedef const unsigned int[::1] UInts
+ctypedef const unsigned char[::1] Flags
+ctypedef const unsigned char[:, ::1] Flags2D
+ctypedef const unsigned short[:, ::1] Codes
 ctypedef const Py_ssize_t[::1] Indices
 ctypedef const Py_ssize_t[:, ::1] Indices2D
 
@@ -123,6 +138,11 @@ cdef inline double x_log_x(double x) noexcept nogil:
     return x * log2(x) if x > 0 else 0
 
 
+cdef inline double entropy_term(const double* of_counts, double x) noexcept nogil:
+    # x log x, from a table if there is one. Then x must be a count.
+    return of_counts[<Index> x] if of_counts else x_log_x(x)
+
+
 cdef inline double poisson_purity(int criterion, double events, double exposure, double all_events) noexcept nogil:
     # The purity of a part of some rows that have `all_events`. Subtraction may leave a trace of events in one with none.
     if events > all_events * 1e-14 and exposure > 0:
@@ -133,6 +153,11 @@ cdef inline double poisson_purity(int criterion, double events, double exposure,
 cdef inline Index first_entry(Indices2D spans, Index node, Index column, Index n_columns) noexcept nogil:
     # Where a node's entries for one column begin.
     return spans[node, 0] * n_columns + column * (spans[node, 1] - spans[node, 0])
+
+
+cdef inline Index level_entry(double value) noexcept nogil:
+    # A category's code plus one, or 0 if it is missing. To the search, a level that training did not meet is missing.
+    return <Index> value + 1 if value >= 0 else 0
 
 
 cdef inline double min_branch_weight(

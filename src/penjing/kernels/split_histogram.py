@@ -32,10 +32,12 @@ from cython.cimports.penjing.kernels.records import (
     ColumnSearches,
     Doubles,
     Doubles2D,
+    Doubles3D,
     Index,
     Indices,
     Indices2D,
     Ints,
+    Ints2D,
     Order,
     SearchParams,
     Split,
@@ -52,7 +54,7 @@ from cython.cimports.penjing.kernels.records import (
     x_log_x,
 )
 
-from penjing.kernels import CandidateTable, SearchNodes, SearchTable
+from penjing.kernels import CandidateTable, Histograms, SearchNodes, SearchTable
 from penjing.threads import Block
 
 KNOWN = cython.declare(cython.const[Index], 0)  # The total of the codes' bins.
@@ -371,11 +373,14 @@ def best_histogram_splits(
     block: Block,
     found: CandidateTable,
     level_starts: Indices,
+    counted: Histograms | None = None,
 ) -> None:
     """Write the candidate of each coded column at each node of a block.
 
     From `level_starts[node]` on, `found.levels` must have room for every category's levels, or for as many as the node
     has slots if that is fewer. Each candidate thus has a fixed place there, whichever thread writes it.
+
+    The histograms are built from the nodes' entries, unless they have been `counted` already.
     """
     columns: ColumnSearches = table.columns
     altered_priors: Doubles = table.altered_priors
@@ -396,6 +401,10 @@ def best_histogram_splits(
     last_column: Index = block.last_column
     regression: bint = params.criterion >= SQUARED_ERROR
     rates: bint = params.criterion >= POISSON
+    is_counted: bint = counted is not None
+    bin_starts: Indices = counted.layout.starts if is_counted else None
+    bin_sums: Doubles3D = counted.sums if is_counted else None
+    bin_counts: Ints2D = counted.counts if is_counted else None
 
     n_bins: Index = FIRST_LEVEL
     for column in range(first_column, last_column):
@@ -427,7 +436,12 @@ def best_histogram_splits(
                 # Build the histogram.
                 at = first_entry(spans, node, column, columns.shape[0]) - start
                 seen[MISSING] = 0
-                if regression:
+                if is_counted:
+                    for entry in range(n_codes + 1):
+                        seen[MISSING + entry] = bin_counts[node, bin_starts[column] + entry] > 0
+                        for k in range(histogram.shape[1]):
+                            histogram[MISSING + entry, k] = bin_sums[node, bin_starts[column] + entry, k]
+                elif regression:
                     for slot in range(start, stop):
                         bin_index = MISSING + entries[at + slot]
                         histogram[bin_index, 0] += weights[slot]
@@ -440,7 +454,8 @@ def best_histogram_splits(
                         bin_index = MISSING + entries[at + slot]
                         histogram[bin_index, labels[slot]] += weights[slot]
                         seen[bin_index] = 1
-                n_present = list_present(entries, at + start, stop - start, n_codes, seen, pairs, present)
+                n_entries = n_codes if is_counted else stop - start  # With as many as there are codes, none is read.
+                n_present = list_present(entries, at + start, n_entries, n_codes, seen, pairs, present)
                 search = HistogramSearch(
                     params.criterion,
                     n_present,

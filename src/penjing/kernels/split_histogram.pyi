@@ -1,4 +1,4 @@
-from penjing.kernels import CandidateTable, SearchNodes, SearchParams, SearchTable
+from penjing.kernels import CandidateTable, Histograms, SearchNodes, SearchParams, SearchTable
 from penjing.kernels.records import Array
 from penjing.threads import Block
 
@@ -9,4 +9,5 @@ def best_histogram_splits(
     block: Block,
     found: CandidateTable,
     level_starts: Array,
+    counted: Histograms | None = None,
 ) -> None: ...

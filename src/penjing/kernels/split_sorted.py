@@ -33,6 +33,7 @@ from cython.cimports.penjing.kernels.records import (
     Split,
     UInts,
     Values,
+    entropy_term,
     fill_binary_split,
     first_entry,
     keeps_order,
@@ -40,7 +41,6 @@ from cython.cimports.penjing.kernels.records import (
     no_split,
     order_at,
     poisson_purity,
-    x_log_x,
 )
 
 from penjing.kernels import CandidateTable, SearchNodes, SearchTable
@@ -157,6 +157,7 @@ def scan_weighted_classes(
     entries: UInts,
     run: Run,
     entropy: bint,
+    of_counts: cython.p_const_double,
     labels: Ints,
     weights: Doubles,
     altered_priors: Doubles,
@@ -182,11 +183,11 @@ def scan_weighted_classes(
             label = labels[slot]
             amount = weights[slot] * altered_priors[label]
             held = class_terms[0, label] + amount
-            term = x_log_x(held) if entropy else held * held
+            term = entropy_term(of_counts, held) if entropy else held * held
             effective_weight += amount
             terms += term - class_terms[1, label]
             class_terms[0, label], class_terms[1, label] = held, term
-            purity = terms - x_log_x(effective_weight) if entropy else terms / effective_weight
+            purity = terms - entropy_term(of_counts, effective_weight) if entropy else terms / effective_weight
             if forwards:
                 gains[i] += purity - before
             elif i:
@@ -369,6 +370,8 @@ def best_sorted_splits(
     inverses: Doubles = table.inverses
     entropy_steps: cython.const[longlong][::1] = table.entropy_steps
     entropy_unit: double = table.entropy_unit
+    entropy_terms: Doubles = table.entropy_terms
+    of_counts = cython.address(entropy_terms[0]) if entropy_terms.shape[0] else cython.NULL
     entries: UInts = nodes.entries
     sums: Doubles2D = nodes.sums
     ties: Doubles = nodes.ties
@@ -474,7 +477,7 @@ def best_sorted_splits(
                     else:
                         entropy: bint = params.criterion == ENTROPY
                         scan_weighted_classes(
-                            run_entries, run, entropy, labels, weights, altered_priors, class_terms, gains
+                            run_entries, run, entropy, of_counts, labels, weights, altered_priors, class_terms, gains
                         )
 
                     order = order_at(params.criterion, columns[column].direction, sums, bounds, node)

@@ -250,7 +250,8 @@ def finish_splits(
                         lower, upper = values[first, column], values[last, column]
                     else:
                         lower, upper = distinct[column, first], distinct[column, last]
-                    split.threshold, uppers[i, rank] = lower, upper
+                    # Adding 0.0 turns -0.0 into 0.0, so that it does not matter which row a zero came from.
+                    split.threshold, uppers[i, rank] = lower + 0.0, upper + 0.0
         # The arithmetic has a loop of its own, so that the cache misses of the loop above can overlap.
         for i in range(nodes.shape[0]):
             for rank in range(splits.shape[1]):

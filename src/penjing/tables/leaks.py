@@ -41,16 +41,18 @@ def _is_copy(column: Column, values: Floats, target: Column, targets: Floats) ->
     return has_like_name or all(_meaning(target, code) == _meaning(column, value) for code, value in pairs)
 
 
-def _candidates(values: Floats, targets: Floats) -> list[int]:
-    """The columns that agree with the target on which of the first rows are equal. This cheaply rules out most."""
+def _candidates(values: Floats, target: Column, targets: Floats) -> list[int]:
+    """The columns whose first rows equal a numeric target's, or repeat where the classes do. This rules out most."""
     first, first_targets = values[: 10 * MIN_ROWS], targets[: 10 * MIN_ROWS, None]
+    if target.kind == "number":
+        return np.flatnonzero(((first == first_targets) | np.isnan(first)).all(axis=0)).tolist()
     agrees = (first[1:] == first[:-1]) == (first_targets[1:] == first_targets[:-1])
     return np.flatnonzero((agrees | np.isnan(first[1:]) | np.isnan(first[:-1])).all(axis=0)).tolist()
 
 
 def warn_of_target_copies(columns: Sequence[Column], values: Floats, target: Column, targets: Floats) -> None:
     """Warn of each feature that is a copy of the target. No target may be missing."""
-    for j in _candidates(values, targets):
+    for j in _candidates(values, target, targets):
         column = columns[j]
         if _is_copy(column, values[:, j], target, targets):
             warn(

@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from penjing.arrays import Floats, Indices, Mask
+from penjing.engines.memory.binned_table import BinnedTable, are_large, can_be_binned
 from penjing.engines.memory.buffers import Buffers
+from penjing.engines.memory.layout import column_layout
 from penjing.engines.memory.observed_thresholds import ObservedValues
 from penjing.engines.memory.partition import Branching, Partitioner
-from penjing.engines.memory.presort import Entries, presort_columns
+from penjing.engines.memory.presort import Entries, presort_nodes
 from penjing.engines.memory.splitter import CandidateScores, Splitter, search_params
 from penjing.engines.memory.surrogates import low_mean_first, surrogate_params, with_surrogates
 from penjing.engines.missing_policy import is_fractional, missing_shares, with_missing_branch
 from penjing.grow.source import NodeStats
-from penjing.kernels import CandidateTable, SearchParams, SlotMove, Slots, partition
+from penjing.kernels import CandidateTable, Histograms, SearchParams, SlotMove, Slots, partition
 from penjing.options.recipes import Recipe
 from penjing.tables.examples import Examples
 from penjing.tasks import Task
@@ -49,12 +51,12 @@ class _RootNode(NamedTuple):
 
     slots: Slots
     sums: Floats
-    entries: Entries
+    entries: Entries | None
     unit_weights: bool
 
 
 class MemorySource:
-    """A table whose columns are sorted once.
+    """A table whose columns are sorted once, or if it is large, binned once and then sorted in its small nodes.
 
     The validation rows in `held_out` follow the training rows down each split. Only a `reusable` source can grow more
     than one tree. If the rows are those of one node, `part_of` describes the table that they come from.
@@ -76,8 +78,7 @@ class MemorySource:
         self._examples = examples
         self.max_slots = max(len(examples), MAX_ENTRIES // self.n_columns)
         self.buffers = Buffers()
-        entries = self.buffers.empty(self.values.size, np.uint32)
-        self.layout = presort_columns(self.values, self.schema, recipe, task, threads, entries)
+        self.layout = column_layout(self.values, self.schema, recipe, task, threads)
         self.splitter = Splitter(self.values, self.layout, task, recipe.search, threads)
         self.params = search_params(recipe, task)
         self.partitioner = Partitioner(self.values, examples.targets, task, threads)
@@ -91,16 +92,31 @@ class MemorySource:
 
         slots, sums = self.partitioner.at_root(examples.weights)
         self.lightest_row = float(examples.weights.min())
+        self.binned: BinnedTable | None = None
+        if can_be_binned(self.layout.columns, len(examples), recipe, task) and self.are_large(slots.spans):
+            self.binned = BinnedTable(self.splitter.table, threads)
+        entries = None if self.binned else self.presorted(slots)
         root = _RootNode(slots, sums, entries, unit_weights=self.lightest_row == examples.weights.max() == 1)
         self._root: _RootNode | None = root
         self.observed = self._observed_at(root) if part_of is None else part_of.observed
         if part_of is not None:
             self.lightest_row = min(self.lightest_row, part_of.lightest_row)
 
+    def are_large(self, spans: Indices) -> bool:
+        """Whether nodes with these spans are searched faster through histograms than in sorted order."""
+        return are_large(self.layout.columns, self.params, spans, self.task.n_sums)
+
+    def presorted(self, slots: Slots) -> Entries:
+        """The entries of some nodes, made from the table."""
+        entries = self.buffers.empty(len(slots.rows) * self.n_columns, np.uint32)
+        presort_nodes(self.values, self.layout, slots, self.threads, entries)
+        return entries
+
     def _observed_at(self, root: _RootNode) -> ObservedValues | None:
         """The values of the root's rows, if the recipe puts thresholds on them."""
         if self.recipe.search.thresholds != "observed":
             return None
+        assert root.entries is not None
         presorted = root.slots.rows, root.entries.reshape(self.n_columns, -1)
         return ObservedValues(self.values, self.recipe.slack, presorted)
 
@@ -117,7 +133,7 @@ class MemorySource:
         )
 
     def subset(self, keep: Mask | Indices) -> "MemorySource":
-        """The same source with only some rows. They are taken as one branch of a split, so they need no new sort."""
+        """The same source with only some rows. They are one branch of a split, and need no new sort or codes."""
         root = self._root
         assert root is not None, "Only a reusable source has subsets once it has grown a tree."
         if keep.dtype != bool:
@@ -126,7 +142,8 @@ class MemorySource:
         kept_or_not = Branching(np.array([0, 2], np.intp), (keep == 0).astype(np.int32), known=np.zeros(2), unplaced=0)
         move, moved, sums = self.partitioner.move(root.slots, kept_or_not, shares=np.zeros(2))
         kept = np.zeros(1, np.intp)
-        slots, entries = self.copied(moved.at(kept), self.move_entries(root.entries, move, kept))
+        entries = None if root.entries is None else self.move_entries(root.entries, move, kept)
+        slots, entries = self.copied(moved.at(kept), entries)
         source = copy(self)
         source._root = _RootNode(slots, sums[:1], entries, root.unit_weights)
         source.observed = source._observed_at(source._root)
@@ -144,8 +161,10 @@ class MemorySource:
         over_blocks(move_block, move.layout.spans, self.n_columns, self.threads)
         return moved
 
-    def copied(self, slots: Slots, entries: Entries) -> tuple[Slots, Entries]:
+    def copied(self, slots: Slots, entries: Entries | None) -> tuple[Slots, Entries | None]:
         """A copy of some nodes' slots and entries, which lets those of the other nodes be freed."""
+        if entries is None:
+            return slots.copied(), None
         window = slots.window()
         return slots.copied(), entries[window.start * self.n_columns : window.stop * self.n_columns].copy()
 
@@ -169,24 +188,33 @@ class MemoryCandidates(CandidateScores):
 
 @dataclass(slots=True)
 class MemoryBatch:
-    """The slots and entries of some nodes that may yet be split. `unit_weights` says that every slot weighs 1."""
+    """The slots of some nodes that may yet be split. `unit_weights` says that every slot weighs 1.
+
+    `prepared` is what the search reads. In a binned table it is not made until then, unless the parents' can help.
+    """
 
     source: MemorySource
     nodes: NodeStats
     slots: Slots
     held_out: Slots | None
     unit_weights: bool
-    entries: Entries
+    prepared: Entries | Histograms | None
 
     def _params(self) -> SearchParams:
         return self.source.params | {"unit_weights": self.unit_weights}
 
-    def search(self, ties: Floats) -> MemoryCandidates:
+    def _entries(self) -> Entries | None:
+        return None if isinstance(self.prepared, Histograms) else self.prepared
+
+    def search(self, ties: Floats, n_ranked: int | None = None) -> MemoryCandidates:
         """Find every column's best split at every node."""
-        found = self.source.splitter.search(
-            self._params(), self.entries, self.slots, self.nodes.sums, ties, self.nodes.bounds
-        )
-        return MemoryCandidates(self.source, found)
+        source, nodes, params = self.source, self.nodes, self._params()
+        if self.prepared is None and source.binned and source.are_large(self.slots.spans):
+            self.prepared = source.binned.counted(params, self.slots, source.task.n_sums)
+        elif self.prepared is None:
+            self.prepared = source.presorted(self.slots)
+        found = source.splitter.search(params, self.prepared, self.slots, nodes.sums, ties, nodes.bounds, n_ranked)
+        return MemoryCandidates(source, found)
 
     def partition(self, nodes: Indices, splits: Splits) -> "MemoryPartition":
         """Send the rows of some nodes down their splits, and complete those splits' rules for missing values."""
@@ -202,7 +230,10 @@ class MemoryBatch:
         shares = missing_shares(recipe, branching) if fractional or branching.unplaced else branching.known
         if recipe.missing == "surrogate":
             params = surrogate_params(source.params, source.lightest_row)
-            splits = with_surrogates(splits, source.splitter, params, self.entries, slots, branching)
+            entries = self._entries()
+            searched = source.binned if entries is None else entries
+            assert searched is not None
+            splits = with_surrogates(splits, source.splitter, params, searched, slots, branching)
             if branching.unplaced:
                 branching = partitioner.branch(slots, splits)
         unit_weights = self.unit_weights and not (fractional and branching.unplaced)
@@ -215,7 +246,7 @@ class MemoryBatch:
             waiting = self.held_out.at(nodes)
             _, held_slots, held_sums = source.held_out.move(waiting, source.held_out.branch(waiting, splits), shares)
             children = replace(children, held_out=held_sums)
-        return MemoryPartition(source, children, splits, moved, held_slots, unit_weights, self.entries, move)
+        return MemoryPartition(source, children, splits, moved, held_slots, unit_weights, self.prepared, move, nodes)
 
     def follow(self, splits: Splits, shares: Floats) -> "MemoryPartition":
         """Send every node's rows down a finished split.
@@ -229,8 +260,9 @@ class MemoryBatch:
         shares = np.where(known_shares >= 0, known_shares, shares)
         unit_weights = self.unit_weights and not branching.unplaced
         move, moved, sums = source.partitioner.move(self.slots, branching, shares, unit_weights=unit_weights)
-        children = self.nodes.of_children(source.task, np.arange(len(splits)), splits, sums)
-        return MemoryPartition(source, children, splits, moved, None, unit_weights, self.entries, move)
+        nodes = np.arange(len(splits))
+        children = self.nodes.of_children(source.task, nodes, splits, sums)
+        return MemoryPartition(source, children, splits, moved, None, unit_weights, self.prepared, move, nodes)
 
     def branch_sums(self, node: int, split: Splits) -> tuple[Floats, Floats]:
         """The sums of a node's rows that a split gives a branch, in total and by branch."""
@@ -255,7 +287,8 @@ class MemoryBatch:
 class MemoryPartition:
     """The children of some splits, with their slots in place.
 
-    `entries` are still the parents', unless there is no `move`. Only the children that are opened get their own.
+    `prepared` is still that of the batch in which `parents` are the split nodes, unless there is no `move`. Only the
+    children that are opened get their own.
     """
 
     source: MemorySource
@@ -264,25 +297,47 @@ class MemoryPartition:
     slots: Slots
     held_out: Slots | None
     unit_weights: bool
-    entries: Entries
+    prepared: Entries | Histograms | None
     move: SlotMove | None = None
+    parents: Indices | None = None
 
     def open(self, children: Indices, max_nodes: int) -> Iterator[tuple[Indices, MemoryBatch]]:
         """Hand over some children in batches, each within the limits on nodes and on slots."""
         if not len(children):
             return
-        source, spans = self.source, self.slots.spans
-        entries = self.entries if self.move is None else source.move_entries(self.entries, self.move, children)
-        if len(children) <= max_nodes and spans[-1, 1] <= source.max_slots:
-            yield children, self._batch(children, self.slots.at(children), entries)
+        source, spans, max_slots = self.source, self.slots.spans, self.source.max_slots
+        entries = None if isinstance(self.prepared, Histograms) else self.prepared
+        if entries is not None and self.move is not None:
+            entries = source.move_entries(entries, self.move, children)
+        elif entries is None and not source.are_large(spans[children]):
+            # These nodes are about to be sorted, and small batches need less room to move their entries in.
+            max_slots = MAX_ENTRIES // source.n_columns
+        if len(children) <= max_nodes and spans[-1, 1] <= max_slots:
+            slots = self.slots.at(children)
+            yield children, self._batch(children, slots, self._counted(children, slots) if entries is None else entries)
             return
         while len(children):
-            n_fitting = spans[children, 1].searchsorted(spans[children[0], 0] + source.max_slots)
+            n_fitting = spans[children, 1].searchsorted(spans[children[0], 0] + max_slots)
             count = max(1, min(max_nodes, n_fitting))
             members, children = children[:count], children[count:]
             own_slots, own_entries = source.copied(self.slots.at(members), entries)
             yield members, self._batch(members, own_slots, own_entries)
 
-    def _batch(self, members: Indices, slots: Slots, entries: Entries) -> MemoryBatch:
+    def _counted(self, children: Indices, slots: Slots) -> Histograms | None:
+        """The histograms of some large children, if their parents have histograms to subtract from."""
+        source, above = self.source, self.prepared
+        if not (isinstance(above, Histograms) and self.unit_weights and source.are_large(slots.spans)):
+            return None
+        assert source.binned is not None and self.move is not None and self.parents is not None
+        first_child, spans = self.move.layout.first_child, self.slots.spans
+        left_out = spans[:, 1] - spans[:, 0]
+        left_out[children] = 0
+        ranges = children.searchsorted(first_child)
+        families = np.stack([self.parents, ranges[:-1], ranges[1:]], axis=1)
+        is_whole = np.add.reduceat(left_out, first_child[:-1]) == 0
+        params = source.params | {"unit_weights": True}
+        return source.binned.counted(params, slots, source.task.n_sums, above, families[is_whole])
+
+    def _batch(self, members: Indices, slots: Slots, prepared: Entries | Histograms | None) -> MemoryBatch:
         held_out = None if self.held_out is None else self.held_out.at(members)
-        return MemoryBatch(self.source, self.children.take(members), slots, held_out, self.unit_weights, entries)
+        return MemoryBatch(self.source, self.children.take(members), slots, held_out, self.unit_weights, prepared)

@@ -48,7 +48,7 @@ def node_sums(
 def _rescored(tree: Tree, nodes: Indices, batch: MemoryBatch, members: Indices, selector: BestScore) -> Splits:
     """The splits of some nodes, which are these members of a batch, with their gains and rivals on the batch's rows."""
     ties = tie_tolerances(tree.task, batch.nodes.impurity)
-    candidates = selector.search(batch, ties)
+    candidates = selector.search(batch, ties, 1 + N_RIVALS)
     best = candidates.splits(members, selector.ranked(candidates, ties, 1 + N_RIVALS)[1])
     own = tree.splits.take(tree.split_of[nodes])
     rivals = concatenate_records(best.tests, best.rivals, np.full((len(nodes), 1), BLANK_SPLIT))

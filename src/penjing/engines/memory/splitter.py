@@ -1,13 +1,17 @@
 """Find every column's best split at every node of a batch in memory."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
 from penjing.arrays import Floats, Indices
+from penjing.engines.memory.bounded_search import best_bounded_splits
 from penjing.engines.memory.buffers import Buffers
-from penjing.engines.memory.presort import ColumnLayout, Entries
+from penjing.engines.memory.layout import ColumnLayout
+from penjing.engines.memory.presort import Entries
 from penjing.grow.source import NodeStats
-from penjing.kernels import CandidateTable, SearchNodes, SearchParams, SearchTable, Slots
+from penjing.kernels import CandidateTable, Histograms, SearchNodes, SearchParams, SearchTable, Slots
 from penjing.kernels.records import (
     AGREEMENT,
     AT_MOST,
@@ -24,9 +28,10 @@ from penjing.kernels.split_sorted import best_sorted_splits
 from penjing.kernels.thresholds import finish_splits
 from penjing.options.recipes import Recipe, SearchRules
 from penjing.tasks import Task
-from penjing.threads import Block, over_blocks
+from penjing.threads import MAX_STREAMED_WORK, MAX_WORK_PER_CALL, Block, over_blocks
 from penjing.tree.splits import Records
 
+_NO_ENTRIES = np.empty(0, np.uint32)
 _NO_STEPS = np.empty(0, np.int64)
 _NO_LEVELS = np.empty((0, 2), np.int32)
 
@@ -54,15 +59,14 @@ def search_params(recipe: Recipe, task: Task) -> SearchParams:
     )
 
 
-def entropy_steps(n_rows: int) -> tuple[NDArray[np.int64], float]:
-    """The rise of n log n from each n to the next, as whole multiples of a unit, and that unit.
+def entropy_steps(n_rows: int, unit: float) -> NDArray[np.int64]:
+    """The rise of n log n from each n to the next, as whole multiples of a unit.
 
     A sum of integers does not depend on their order. The unit is as small as it can be without a sum overflowing.
     """
-    unit = 2.0 ** (n_rows.bit_length() + 5 - 62)  # n log n is below 2**5 n, and a sum may take 62 bits.
     n = np.arange(1.0, n_rows)
     rises = np.log2(n + 1) + n * np.log1p(1 / n) / np.log(2)
-    return np.concatenate([[0], np.rint(rises / unit).astype(np.int64)]), unit
+    return np.concatenate([[0], np.rint(rises / unit).astype(np.int64)])
 
 
 class CandidateScores:
@@ -87,25 +91,55 @@ class Splitter:
     def __init__(self, values: Floats, layout: ColumnLayout, task: Task, search: SearchRules, threads: int) -> None:
         self.layout, self.threads = layout, threads
         self.strict, self.rounded = search.strict, search.thresholds == "round"
-        steps, unit = entropy_steps(len(values)) if task.impurity_code == ENTROPY else (_NO_STEPS, 0.0)
+        self._by_entropy = task.impurity_code == ENTROPY
         self.table = SearchTable(
             values=values,
             columns=layout.columns,
             distinct=layout.distinct,
+            ranks=layout.ranks,
             altered_priors=task.altered_priors,
-            inverses=1 / np.arange(len(values) + 1.0).clip(1),
-            entropy_steps=steps,
-            entropy_unit=unit,
+            inverses=np.empty(0),
+            entropy_terms=np.empty(0),
+            entropy_steps=_NO_STEPS,
+            entropy_unit=2.0
+            ** (len(values).bit_length() + 5 - 62),  # n log n is below 2**5 n, and a sum may take 62 bits.
         )
         level_counts = layout.columns["n_codes"][layout.columns["method"] != FEW_VALUES]
         self.n_categories, self.n_levels = np.count_nonzero(level_counts), int(level_counts.sum())
         self.buffers = Buffers()
 
+    @cached_property
+    def _entropy_terms(self) -> Floats:
+        """n log n for every count, rounded so that sums of them are exact. Equal counts then give equal gains."""
+        counts, unit = np.arange(len(self.table.values) + 1.0), self.table.entropy_unit * 2 ** (62 - 53)
+        return np.rint(counts * np.log2(counts.clip(1)) / unit) * unit
+
+    def _table_to_scan(self, spans: Indices) -> SearchTable:
+        """The table, with its look-up tables long enough to scan nodes that have these spans."""
+        table = self.table
+        if len(table.inverses) <= len(table.values) and len(table.inverses) <= (size := int(np.diff(spans).max())):
+            size = min(2 * size, len(table.values))
+            steps = entropy_steps(size, table.entropy_unit) if self._by_entropy else _NO_STEPS
+            self.table = table = table._replace(inverses=1 / np.arange(size + 1.0).clip(1), entropy_steps=steps)
+        return table
+
     def search(
-        self, params: SearchParams, entries: Entries, slots: Slots, sums: Floats, ties: Floats, bounds: Floats
+        self,
+        params: SearchParams,
+        prepared: Entries | Histograms,
+        slots: Slots,
+        sums: Floats,
+        ties: Floats,
+        bounds: Floats,
+        n_ranked: int | None = None,
     ) -> CandidateTable:
-        """Every column's candidate at every node."""
-        layout, table, spans = self.layout, self.table, slots.spans
+        """Every column's candidate at every node, from the nodes' entries or their histograms.
+
+        With `n_ranked`, a sorted column may get no candidate if so many others are sure to gain more.
+        """
+        layout, spans = self.layout, slots.spans
+        entries, counted = (_NO_ENTRIES, prepared) if isinstance(prepared, Histograms) else (prepared, None)
+        table = self.table if counted else self._table_to_scan(spans)
         if params["criterion"] == AGREEMENT:
             # The classes of a surrogate search are the two sides of a split, which have no costs.
             table = table._replace(altered_priors=np.ones(2))
@@ -119,12 +153,21 @@ class Splitter:
         nodes, found = SearchNodes(slots, entries, sums, ties, bounds), CandidateTable(records, levels)
 
         def search_block(block: Block) -> None:
-            if layout.any_sorted:
+            if layout.any_sorted and not counted:
                 best_sorted_splits(params, table, nodes, block, found)
             if layout.any_coded:
-                best_histogram_splits(params, table, nodes, block, found, level_starts)
+                best_histogram_splits(params, table, nodes, block, found, level_starts, counted)
 
-        over_blocks(search_block, spans, n_columns, self.threads)
+        if layout.any_coded or not counted:
+            over_blocks(
+                search_block, spans, n_columns, self.threads, MAX_STREAMED_WORK if counted else MAX_WORK_PER_CALL
+            )
+        if layout.any_sorted and counted:
+            if params["criterion"] == ENTROPY and params["unit_weights"] and params["unaltered_priors"]:
+                table = table._replace(entropy_terms=self._entropy_terms)
+            best_bounded_splits(
+                params, table, nodes, counted, found, n_ranked=n_ranked, skipped=layout.skipped, threads=self.threads
+            )
         if len(layout.skipped):
             records[:, layout.skipped] = BLANK_SPLIT
             records["column"][:, layout.skipped] = layout.skipped
@@ -143,7 +186,9 @@ class Splitter:
         """
         columns = self.layout.columns[[column]]
         columns["method"], columns["has_missing"] = SORTED, True
-        table = self.table._replace(values=self.table.values[:, column : column + 1], columns=columns)
+        table = self._table_to_scan(slots.spans)._replace(
+            values=self.table.values[:, column : column + 1], columns=columns
+        )
         order = table.values[slots.rows, 0].argsort(kind="stable")
         rows = slots.rows[order]
         ordered = table.values[rows, 0]

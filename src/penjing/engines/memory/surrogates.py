@@ -3,6 +3,7 @@
 import numpy as np
 
 from penjing.arrays import Floats
+from penjing.engines.memory.binned_table import BinnedTable
 from penjing.engines.memory.partition import Branching
 from penjing.engines.memory.presort import Entries
 from penjing.engines.memory.splitter import Splitter
@@ -55,18 +56,25 @@ def surrogate_params(params: SearchParams, lightest_row: float) -> SearchParams:
 
 
 def with_surrogates(
-    splits: Splits, splitter: Splitter, params: SearchParams, entries: Entries, slots: Slots, branching: Branching
+    splits: Splits,
+    splitter: Splitter,
+    params: SearchParams,
+    prepared: Entries | BinnedTable,
+    slots: Slots,
+    branching: Branching,
 ) -> Splits:
     """Add the splits on other columns that agree best with each split. A surrogate's gain is its share of agreement.
 
     This is the usual search under `surrogate_params`. A row's class is its side of the split, and a row that has no
-    side has no weight.
+    side has no weight. Nodes that have no entries are counted again, in the binned table.
     """
     sides = np.maximum(branching.branches, 0)
     weights = slots.weights * (branching.branches != NO_BRANCH)
     relabelled = Slots(slots.rows, weights, labels=sides, residuals=weights * (2 * sides - 1), spans=slots.spans)
     sums, ties = branching.known.reshape(-1, 2), np.full(len(splits), TOLERANCE)
-    found = splitter.search(params, entries, relabelled, sums, ties, NO_BOUNDS)
+    searched = prepared.counted(params, relabelled, n_sums=2) if isinstance(prepared, BinnedTable) else prepared
+    # The split's own column is among those that agree best.
+    found = splitter.search(params, searched, relabelled, sums, ties, NO_BOUNDS, n_ranked=1 + N_SURROGATES)
 
     nodes = np.arange(len(splits))
     agreement = found.records["gain"]

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penjing.arrays import Floats, Indices
+from penjing.engines.memory.layout import ColumnLayout, coded_layout
 from penjing.engines.memory.partition import Partitioner
-from penjing.engines.memory.presort import ColumnLayout, coded_layout
 from penjing.engines.memory.splitter import CandidateScores, Splitter, search_params
 from penjing.engines.sql.bins import Bins
 from penjing.engines.sql.node_rows import SqlRows

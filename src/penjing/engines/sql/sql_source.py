@@ -81,7 +81,7 @@ class SqlBatch:
     depth: int
     has_fractions: bool  # Whether a split above has shared some rows among its branches.
 
-    def search(self, ties: Floats) -> HistogramCandidates:
+    def search(self, ties: Floats, n_ranked: int | None = None) -> HistogramCandidates:
         """Find every column's best split at every node."""
         return self.source.splitter.search(self.histograms, self.nodes, ties)
 
