@@ -65,3 +65,25 @@ def adult() -> Problem:
     frame = pd.read_csv(ADULT)
     income = frame.pop("income")
     return Problem(frame, income, frame, income)
+
+
+def mixed(rows: int) -> pd.DataFrame:
+    """A table of loans with 10 columns: three of floats, two of integers, three of text, dates, and a rare event."""
+    rng = np.random.default_rng(0)
+    income, ratio, age = rng.lognormal(10, 0.6, rows), rng.random(rows), rng.integers(18, 80, rows)
+    grade, score = rng.integers(0, 7, rows), rng.normal(size=rows)
+    risk = grade / 3 + 2 * ratio * (age < 35) - np.log(income / 22_000) + score / 2 + rng.logistic(size=rows)
+    return pd.DataFrame(
+        {
+            "income": np.where(rng.random(rows) < 0.05, np.nan, income.round(2)),
+            "ratio": ratio.round(6),
+            "score": score,
+            "age": age,
+            "amount": rng.integers(500, 40_000, rows),
+            "grade": np.array(list("ABCDEFG"))[grade],
+            "purpose": rng.choice(["car", "home", "debt, other", "study", "travel"], rows),
+            "town": np.char.add("town ", rng.integers(0, 50, rows).astype(str)),
+            "opened": np.datetime64("2015-01-01") + rng.integers(0, 3650, rows),
+            "target": np.where(risk > 4, "bad", "good"),
+        }
+    )

@@ -1,4 +1,5 @@
 import csv
+import io
 
 import pytest
 from hypothesis import given
@@ -11,10 +12,10 @@ from penjing.readers.header import ExpectedColumns
 
 
 def cells_of(text, separator=","):
-    lines = iter(text.splitlines(keepends=True))
-    return [
-        cells for _, cells in delimited.split(lines, "f", ReadingOptions(separator=separator), ExpectedColumns())[1]
-    ]
+    blocks = delimited.split(
+        io.StringIO(text, newline=""), "f", ReadingOptions(separator=separator), ExpectedColumns()
+    )[1]
+    return [cells for block in blocks for _, cells in block.listed()]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_stray_quotes_that_swallow_rows_have_their_line_named(separator, ending,
 
 def test_duckdb_finds_stray_quotes_below_the_rows_that_were_read_in_memory(write):
     path = write("x,n,y\n" + "p,1,a\nq,2,b\n" * 400 + '"r,1,a\ns,2,b\nt",1,a\n')
-    warned_once("The row 'r,1,a' of .* opens a quote", fit, path, "y", engine="duckdb")
+    warned_once("Row 802 of .* opens a quote", fit, path, "y", engine="duckdb")
     warned_once("Row 802 of .* opens a quote", fit, path, "y")
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from penjing.api.decision_tree import DecisionTree
-from penjing.api.prediction_text import HARMLESS_TEXT, write_csv, write_json
 from penjing.atomic_write import atomic
 from penjing.engines.dispatch import connected, engine_for
 from penjing.errors import Error, warn
@@ -21,7 +20,7 @@ from penjing.tables.encoder import Encoder
 from penjing.tables.streaming import Stream
 from penjing.tree.outputs import asked_outputs
 from penjing.tree.tree import Tree
-from penjing.views.spreadsheet import FORMULA_STARTS, csv_cell
+from penjing.views.spreadsheet import FORMULA_STARTS, HARMLESS_TEXT, csv_cell
 
 _NON_TEXT_SUFFIXES = (".xlsx", ".xls", ".ods", ".parquet", ".arff", ".gz")
 
@@ -95,6 +94,7 @@ def _stream(
     tree: Tree, paths: Iterable[Any], encoder: Encoder, output: PredictionOutput, source: str | None = None
 ) -> int:
     """Read some files with the same columns piece by piece. `source` replaces their names in messages."""
+    from penjing.api.prediction_text import write_csv, write_json
 
     def stream_of(path: Any) -> Stream:
         file = TableFile(path, encoder.options, encoder.expected_columns)

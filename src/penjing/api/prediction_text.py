@@ -1,52 +1,135 @@
-"""Write a table's rows again as CSV or JSON, with a tree's predictions as extra columns. The rows are streamed."""
+"""Write a table's rows again as CSV or JSON, with a tree's predictions as extra columns. The rows are streamed.
 
-import csv
+Each chunk is written by whole columns. Arrow writes the cells that it would write as Python does, and Python writes
+each distinct one of the others.
+"""
+
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from penjing import progress
-from penjing.arrays import Floats
+from penjing.arrays import Floats, Mask
 from penjing.messages import trn
+from penjing.readers import arrow
+from penjing.readers.arrow import Arrow
+from penjing.readers.cell_list import Cells
 from penjing.readers.raw import RawTable
 from penjing.tables.output_names import unique_output_names
 from penjing.tables.streaming import Stream
 from penjing.tree.outputs import OutputKind, output_names, output_of
 from penjing.tree.tree import Tree
-from penjing.views.spreadsheet import LineFeedWriter, csv_cell
+from penjing.views.spreadsheet import FORMULA_STARTS, HARMLESS_TEXT, csv_cell
 
 _BYTE_ORDER_MARK = "\ufeff"
-# Text that starts as a formula does, but that a spreadsheet takes for a number or leaves alone.
-HARMLESS_TEXT = r"[-+][0-9.,]+%?|-+"
 _is_harmless = re.compile(HARMLESS_TEXT).fullmatch
+# These patterns are RE2's.
+_MAY_BE_FORMULA = rf"^[\pC\pZ{re.escape(''.join(FORMULA_STARTS))}]"
+_ESCAPED_IN_JSON = r'[^ -~]|["\\]'
+
+# It writes one cell.
+Writer = Callable[[Any], str]
 
 
-def _kept_as_text(cells: Sequence[Any], table: RawTable) -> Sequence[Any]:
-    """Some of a table's own cells, for CSV.
-
-    A cell of delimited text is kept as it came. In any other format text was only text, and CSV must not make it a
-    formula.
-    """
-    if table.is_delimited:
-        return cells
-    return [csv_cell(cell) if isinstance(cell, str) and not _is_harmless(cell) else cell for cell in cells]
+def _joined(parts: Sequence[Arrow | str], separator: str = "") -> Arrow:
+    """Join each row's texts. A part that is one text goes in every row."""
+    given = (arrow.text_scalar(part) if isinstance(part, str) else part for part in (*parts, separator))
+    return pc.binary_join_element_wise(*given)
 
 
-def _json_cell(value: Any) -> Any:
-    """JSON has no NaN or infinity, so those are written as text."""
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+def _each_distinct(values: Arrow, write: Writer) -> Arrow:
+    codes, distinct = arrow.dictionary_of(values)
+    return arrow.from_texts(list(map(write, distinct.to_pylist()))).take(arrow.from_numpy(codes))
+
+
+def _as_python_writes(values: Arrow, unusual: str) -> tuple[Arrow, Mask]:
+    """Arrow's text for some values, and a mask of those to leave to Python. Text is left if it has the pattern."""
+    kind, is_left = values.type, arrow.to_mask(values.is_null())
+    if pa.types.is_floating(kind):
+        numbers = arrow.to_numpy(values.cast(pa.float64()), float)
+        # Outside this range, one or the other writes an exponent.
+        is_left = is_left | ~((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e10))
+        endings = arrow.from_texts(["", ".0"]).take(arrow.from_numpy((numbers == np.rint(numbers)).view(np.uint8)))
+        return _joined([arrow.from_numpy(numbers).cast(pa.large_string()), endings]), is_left
+    if pa.types.is_large_string(kind):
+        return values, is_left | arrow.to_mask(pc.match_substring_regex(values, unusual))
+    if pa.types.is_temporal(kind):
+        return pc.replace_substring(values.cast(pa.large_string()), ".000000", ""), is_left
+    if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
+        return values.cast(pa.large_string()), is_left
+    return pa.nulls(len(values), pa.large_string()), np.ones(len(values), bool)
+
+
+def _own_column(values: Any, write: Writer, unusual: str, quote: str = "") -> Arrow:
+    """The text of a column that is a list or an Arrow array. Any cell but a number goes between two of `quote`."""
+    if isinstance(values, Sequence):
+        return arrow.from_texts(list(map(write, values)))
+    values = arrow.whole(values)
+    texts, is_left = _as_python_writes(values, unusual)
+    if quote and not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
+        texts = _joined([quote, texts, quote])
+    if not is_left.any():
+        return texts
+    mask = arrow.from_numpy(is_left)
+    return pc.replace_with_mask(texts, mask, _each_distinct(values.filter(mask), write))
 
 
 def _added_names(tree: Tree, outputs: Sequence[OutputKind], taken: list[str]) -> list[str]:
     return unique_output_names([name for kind in outputs for name in output_names(tree, kind)], taken)
 
 
-def _added_columns(tree: Tree, outputs: Sequence[OutputKind], values: Floats) -> list[list[Any]]:
-    return [column for kind in outputs for column in np.atleast_2d(output_of(tree, kind, values).T).tolist()]
+def _added_column(values: NDArray[Any], write: Writer) -> Arrow:
+    if values.dtype.kind in "biuf":
+        return _each_distinct(arrow.from_numpy(values), write)
+    codes, distinct = Cells.of(values.tolist()).factored()
+    return arrow.from_texts(list(map(write, distinct))).take(arrow.from_numpy(codes))
+
+
+def _added_columns(tree: Tree, outputs: Sequence[OutputKind], values: Floats, write: Writer) -> list[Arrow]:
+    return [_added_column(own, write) for kind in outputs for own in np.atleast_2d(output_of(tree, kind, values).T)]
+
+
+def _write_rows(file: IO[str], rows: Arrow, skip: int = 0) -> None:
+    file.write(str(arrow.to_bytes(rows)[0][skip:].data, "utf-8"))
+
+
+# CSV.
+
+
+def _kept_as_text(cell: Any) -> str:
+    """A cell of a format other than delimited text. There text was only text, and CSV must not make it a formula."""
+    if isinstance(cell, str):
+        return cell if _is_harmless(cell) else csv_cell(cell)
+    return "" if cell is None else str(cell)
+
+
+def _csv_column(values: Any, table: RawTable) -> Arrow:
+    """One of a table's own columns. A cell of delimited text is kept as it came."""
+    if not table.is_delimited:
+        return _own_column(values, _kept_as_text, _MAY_BE_FORMULA)
+    return arrow.from_texts(values) if isinstance(values, Sequence) else arrow.whole(values)
+
+
+def _csv_rows(columns: Iterable[Arrow], separator: str) -> Arrow:
+    """Rows of CSV, with quotes only round the cells that need them."""
+    special = f'{separator}"\r\n'
+
+    def quoted(texts: Arrow) -> Arrow:
+        if not arrow.holds_any(texts, special):
+            return texts
+        needs_quotes = pc.match_substring_regex(texts, "[" + "".join(rf"\x{{{ord(c):x}}}" for c in special) + "]")
+        return pc.if_else(needs_quotes, _joined(['"', pc.replace_substring(texts, '"', '""'), '"']), texts)
+
+    *first, last = map(quoted, columns)
+    return _joined([*first, _joined([last, "\n"])], separator)
 
 
 def write_csv(
@@ -56,27 +139,31 @@ def write_csv(
 
     `output` is the file's name, or None for standard output. A name that ends in .tsv gets tabs.
     """
-    n_rows, writer = 0, None
+    n_rows, separator = 0, None
     for stream in streams:
         for table, values in stream:
-            if writer is None:
+            if separator is None:
                 # Excel needs the mark to read a file as UTF-8, and an input in another encoding likely came from Excel.
                 if output is not None and stream.file.encoding not in ("utf-8", "ascii", None):
                     file.write(_BYTE_ORDER_MARK)
                 separator = "\t" if (output or "").lower().endswith(".tsv") else table.separator
-                writer = csv.writer(LineFeedWriter(file), delimiter=separator)
-                writer.writerow(
-                    [*_kept_as_text(table.header or table.names, table), *_added_names(tree, outputs, table.names)]
-                )
-                decimal_mark = "," if "," in stream.spellings.values() else "."
-            added = _added_columns(tree, outputs, values)
-            cells = [[csv_cell(value, decimal_mark) for value in column] for column in added]
-            writer.writerows(
-                [*_kept_as_text(row, table), *predicted] for row, *predicted in zip(table.rows, *cells, strict=True)
-            )
+                names = [_csv_column([name], table) for name in table.header or table.names]
+                names += [arrow.from_texts([name]) for name in _added_names(tree, outputs, table.names)]
+                _write_rows(file, _csv_rows(names, separator))
+                write = partial(csv_cell, decimal_mark="," if "," in stream.spellings.values() else ".")
+            own = [_csv_column(table.written(j), table) for j in range(len(table.names))]
+            _write_rows(file, _csv_rows([*own, *_added_columns(tree, outputs, values, write)], separator))
             n_rows += table.n_rows
             progress.report(trn("{count:,} row", "{count:,} rows", n_rows), 0)
     return n_rows
+
+
+# JSON.
+
+
+def _json_cell(value: Any) -> str:
+    """JSON has no NaN or infinity, so those are written as text."""
+    return json.dumps(str(value) if isinstance(value, float) and not math.isfinite(value) else value, default=str)
 
 
 def write_json(file: IO[str], tree: Tree, outputs: Sequence[OutputKind], streams: Iterable[Stream]) -> int:
@@ -86,9 +173,15 @@ def write_json(file: IO[str], tree: Tree, outputs: Sequence[OutputKind], streams
     for stream in streams:
         for table, values in stream:
             names = [*table.names, *_added_names(tree, outputs, table.names)]
-            for row, *predicted in zip(table.rows, *_added_columns(tree, outputs, values), strict=True):
-                record = dict(zip(names, map(_json_cell, (*row, *predicted)), strict=True))
-                file.write(f"{',' if n_rows else ''}\n {json.dumps(record, default=str)}")
-                n_rows += 1
+            columns = [
+                _own_column(table.written(j), _json_cell, _ESCAPED_IN_JSON, '"') for j in range(len(table.names))
+            ]
+            columns += _added_columns(tree, outputs, values, _json_cell)
+            parts: list[Any] = []
+            for name, column in zip(names, columns, strict=True):
+                parts += [(", " if parts else ",\n {") + f"{json.dumps(name)}: ", column]
+            # The first row has no comma before it.
+            _write_rows(file, _joined([*parts, "}"]), skip=0 if n_rows else 1)
+            n_rows += table.n_rows
     file.write("\n]\n")
     return n_rows

@@ -61,7 +61,7 @@ def check_fits_in_memory(table: Any, options: EngineOptions) -> None:
     if needed <= available:
         return
     if options.engine == "duckdb":
-        advice = tr("DuckDB reads only Parquet and UTF-8 CSV in place, so convert it to one of those.")
+        advice = tr("DuckDB reads only Parquet and delimited text in place, so convert it to one of those.")
     else:
         advice = tr("Set {option.engine:duckdb}, which works within {option.memory_limit} however large the file is.")
     raise Error(

@@ -60,7 +60,9 @@ def read_arff(lines: Iterable[str], source: str) -> RawTable:
         code_of = {level: code for code, level in enumerate(dict.fromkeys([*declared_type, None]))}
         return RawColumn(np.array([code_of[cell] for cell in cells], np.intp), list(code_of), declared=True)
 
-    return RawTable(names, len(rows), column, source=source, rows=rows, remarks=["ARFF"])
+    return RawTable(
+        names, len(rows), column, source=source, written=lambda j: [row[j] for row in rows], remarks=["ARFF"]
+    )
 
 
 class _LineRewriter:

@@ -14,13 +14,16 @@ import numpy as np
 Row = tuple[int, list[Any]]
 # White space, and the invisible characters that come along when text is copied from a web page or a PDF.
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
+SEPARATORS = ",\t;|"
+# How a spreadsheet is kept from taking a code for a number: `="007"`.
+WRAPPED_CODE = '="([^"]*)"'
 _PLAIN_TYPES = (str, float, int, bool, type(None))
 
 
 def trimmed(text: str) -> str:
-    """Strip a cell's padding, and unwrap the `="007"` that keeps a spreadsheet from taking a code for a number."""
+    """Strip a cell's padding, and unwrap a `WRAPPED_CODE`."""
     text = text.strip() if text.isascii() else text.strip(PADDING)
-    return text[2:-1] if "=" in text and re.fullmatch(r'="[^"]*"', text) else text
+    return text[2:-1] if "=" in text and re.fullmatch(WRAPPED_CODE, text) else text
 
 
 def composed(text: str) -> str:

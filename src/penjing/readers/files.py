@@ -17,14 +17,12 @@ from penjing.errors import Error, quoted, warn
 from penjing.input_files import database_named
 from penjing.messages import Option, tr
 from penjing.options import ReadingOptions
-from penjing.readers import delimited
 from penjing.readers.arff import is_arff, read_arff
+from penjing.readers.cells import SEPARATORS
 from penjing.readers.formats import not_read
 from penjing.readers.header import ExpectedColumns
 from penjing.readers.header_warnings import warn_of_unused_row_options
-from penjing.readers.parquet import read_parquet
 from penjing.readers.raw import RawTable
-from penjing.readers.rows import tables_from
 from penjing.readers.stat_files import read_stat_file
 from penjing.readers.unpacking import READ_ERRORS, Content, content_of
 from penjing.readers.unreadable import unreadable
@@ -134,6 +132,8 @@ class TableFile:
             return
         warn_of_unused_row_options(self.options, self.source)
         if content.format == "Parquet":
+            from penjing.readers.parquet import read_parquet
+
             yield from read_parquet(path, self.source, chunk_rows)
         else:
             missing = self.expected.missing_texts(self.options)
@@ -141,6 +141,8 @@ class TableFile:
 
     def _read_text(self, content: Content, chunk_rows: int | None) -> Iterator[RawTable]:
         """Read ARFF or delimited text."""
+        from penjing.readers.delimited import read_delimited
+
         if self.encoding is None:
             self.encoding = self._detect_encoding(content.stream.read(BYTES_TO_DETECT))
             content.stream.seek(0)
@@ -148,25 +150,15 @@ class TableFile:
             # Files that were joined end to end have a byte order mark at the start of each.
             unmarked = (line.removeprefix("\ufeff") for line in text)
             top = list(islice(unmarked, LINES_TO_INSPECT))
-            lines = chain(top, unmarked)
             if is_arff(top):
                 warn_of_unused_row_options(self.options, self.source)
-                table = read_arff(lines, self.source)
+                table = read_arff(chain(top, unmarked), self.source)
                 table.remarks.append(self.encoding)
                 yield table
                 return
-            separator, rows = delimited.split(lines, self.source, self.options, self.expected)
-            remarks = [self.encoding]
-            if separator != ",":
-                remarks.append(tr("separator {separator}", separator=repr(separator)))
-            for table in tables_from(rows, self.source, self.options, self.expected, chunk_rows):
-                table.is_delimited, table.separator = True, separator
-                table.remarks = remarks + table.remarks
-                if len(table.names) == 1:
-                    table.advice = tr(
-                        "The file was read as one column; if it has more, name its {option.separator}, as in "
-                        "{option.separator:space}."
-                    )
+            del top
+            for table in read_delimited(text, self.source, self.options, self.expected, chunk_rows):
+                table.remarks.insert(0, self.encoding)
                 yield table
 
     def _detect_encoding(self, start: bytes) -> str:
@@ -186,7 +178,7 @@ class TableFile:
             )
         encoding = found["encoding"].lower().replace("ascii", "utf-8")
         if not encoding.startswith("utf"):
-            cells = re.finditer(rf"[^{delimited.SEPARATORS}\r\n]+", start.decode(encoding, "replace"))
+            cells = re.finditer(rf"[^{SEPARATORS}\r\n]+", start.decode(encoding, "replace"))
             warn(
                 tr(
                     "The encoding of {source} is a guess: {encoding}, which gives text such as {example}. "

@@ -1,44 +1,77 @@
-"""Find the quotes that standard CSV would misread: those escaped with a backslash, and stray ones."""
+"""Rewrite delimited text as standard CSV: take out backslash escapes, and the spaces that pad or line up its cells.
+
+Each function is given text that starts at the start of a row, and keeps its number of lines.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cache
 
-_LINE_BREAK = re.compile(r"\r\n?|\n")
-# Any text may have a separator or two.
-_MIN_SEPARATORS = 3
-_TOLERANCE = 0.2
+_ESCAPED_QUOTE = '\\"'
+# What parts the cells when the separator is a space.
+_GAPS = " \t\u3000"
+# No decoded text holds half of a surrogate pair, so this can mark a place in any.
+UNUSED_CHARACTER = "\ud800"
+_INSIDE_QUOTES = '(?:[^"]++|"")*+'
+
+
+def _separators(separator: str) -> str:
+    """The characters that end a cell within a row, for use inside a pattern's brackets."""
+    return _GAPS if separator == " " else re.escape(separator)
 
 
 @cache
-def _well_formed(separator: str, inside_quotes: str) -> re.Pattern[str]:
-    """A whole row on one line, in which each cell either is in quotes or has none."""
-    gap = re.escape(separator)
-    cell = rf'(?: *"(?:{inside_quotes})*+"|[^"{gap}\r\n]*+)'
-    return re.compile(rf"{cell}(?:{gap}{cell})*+\s*")
+def _rows_by_quoting(separator: str) -> re.Pattern[str]:
+    """Any number of rows of standard CSV, and then a line that parses only with backslash escapes, or any other row."""
+    gap = _separators(separator)
+
+    def row(cell: str) -> str:
+        return rf"(?:{cell})(?:[{gap}](?:{cell}))*+[^\S\r\n]*+(?:\r\n?|\n|\Z)"
+
+    standard = row(rf' *"{_INSIDE_QUOTES}"|[^"{gap}\r\n]*+')
+    escaped = row(rf' *"(?:[^"\\\r\n]++|\\[^\r\n])*+"|[^"{gap}\r\n]*+')
+    other = row(rf'(?: *"{_INSIDE_QUOTES}"?)?+[^{gap}\r\n]*+')
+    return re.compile(f"((?:{standard})*+)(?:({escaped})|({other}))")
 
 
-def with_doubled_quotes(line: str, separator: str) -> str:
-    """A row's line in standard CSV, if it parses only with the backslash escapes that MySQL and Spark write."""
-    if (
-        '\\"' not in line
-        or _well_formed(separator, '[^"]|""').fullmatch(line)
-        or not _well_formed(separator, r'[^"\\]|\\.').fullmatch(line)
-    ):
-        return line
-    return re.sub(r'\\(["\\])', lambda escape: '""' if escape[1] == '"' else "\\", line)
+def has_escaped_quote(text: str) -> bool:
+    """Whether a backslash stands before a quote."""
+    # One character is found much sooner than two.
+    return "\\" in text and _ESCAPED_QUOTE in text
 
 
-def swallows_rows(cells: Sequence[str], separator: str, width: int, *, padded: bool) -> bool:
-    """Whether a cell of several lines seems to hold whole rows, as it does between two stray quotes.
+def with_doubled_quotes(text: str, separator: str) -> str:
+    """Text in which the rows that parse only with the backslash escapes of MySQL and Spark are standard CSV."""
 
-    It then has about a row's separators for each line break. A comma of prose has a space after it, and does not count
-    unless the file is `padded`, with a space after every separator.
-    """
-    for cell in cells:
-        expected = len(_LINE_BREAK.findall(cell)) * (width - 1)
-        found = cell.count(separator) - (0 if padded else cell.count(f"{separator} "))
-        is_enough = found >= _MIN_SEPARATORS or separator == "\t"
-        if expected > 0 and separator != " " and is_enough and abs(found - expected) <= _TOLERANCE * expected:
-            return True
-    return False
+    def mended(rows: re.Match[str]) -> str:
+        standard, escaped, other = rows.groups("")
+        parts = escaped.split("\\\\")
+        return standard + "\\".join(part.replace(_ESCAPED_QUOTE, '""') for part in parts) + other
+
+    return _rows_by_quoting(separator).sub(mended, text) if has_escaped_quote(text) else text
+
+
+def _outside_quotes(text: str, separator: str, change: Callable[[str], str]) -> str:
+    """Apply a change to all the text at once, except for its quoted cells. Spaces before those are dropped."""
+    quoted_cell = rf'(?<![^{_separators(separator)}\r\n]) *+("{_INSIDE_QUOTES}"?)'
+    parts = re.split(quoted_cell, text) if '"' in text else [text]
+    # A line of spaces must not vanish between a CR and a LF, which would then be one line break.
+    outside = re.sub(rf"\r[{_GAPS}]+\n", "\r\r\n", UNUSED_CHARACTER.join(parts[::2]))
+    parts[::2] = change(outside).split(UNUSED_CHARACTER)
+    return "".join(parts)
+
+
+def without_leading_spaces(text: str, separator: str) -> str:
+    """Text with no spaces at the start of a cell, where they would hide an opening quote."""
+    leading = re.compile(rf"(?<![^{_separators(separator)}\r\n]) +")
+    return _outside_quotes(text, separator, lambda outside: leading.sub("", outside))
+
+
+def with_single_spaces(text: str) -> str:
+    """Text with one space for each run of spaces and tabs between its cells, and none at the ends of its rows."""
+
+    def single(outside: str) -> str:
+        spaced = re.sub(f"[{_GAPS}]+", " ", outside)
+        return re.sub(r" (?:(?<![^\r\n] )|(?![^\r\n]))", "", spaced)
+
+    return _outside_quotes(text, " ", single)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from penjing.column import text_of
 from penjing.errors import Error, quoted, suggestion
 from penjing.messages import Option, joined, tr
 from penjing.options.typed_text import with_lists_split
+from penjing.readers.cell_list import Cells
 from penjing.readers.cells import composed, folded, plain
 
 # Whole numbers from 0 up to this are factored by counting them, which is faster than sorting.
@@ -24,14 +26,15 @@ class RawColumn:
 
     Without `distinct`, `data` holds numbers, booleans or datetime64. With it, `data` holds each row's position in that
     list of plain cells. `declared` says that the list, apart from any None, is the levels of a categorical type, and
-    `ordered` that their order means something.
+    `ordered` that their order means something. A file's text may have its list as `Cells`, which may hold a cell more
+    than once if there are thousands of different ones. `factored` gives each only once.
 
     `zoned` says that its values were converted to UTC from a time zone, and is None if that is not known.
     A column that has `value_labels` can be read either as levels or as numbers.
     """
 
     data: NDArray[Any]
-    distinct: list[Any] | None = None
+    distinct: Sequence[Any] | None = None
     declared: bool = False
     ordered: bool = False
     zoned: bool | None = False
@@ -56,27 +59,39 @@ class RawColumn:
         data = self.data[keep]
         if self.distinct is None or self.declared:
             return replace(self, data=data)
+        if isinstance(self.distinct, Cells):
+            return RawColumn(*self.distinct.take(data).coded())
         used = np.bincount(data, minlength=len(self.distinct)) > 0
-        return replace(self, data=(used.cumsum() - 1)[data], distinct=[self.distinct[i] for i in np.flatnonzero(used)])
+        return replace(self, data=(used.cumsum() - 1)[data], distinct=list(compress(self.distinct, used)))
 
-    def factored(self) -> tuple[Indices, list[Any]]:
+    def factored(self) -> tuple[Indices, Sequence[Any]]:
         """Each row's code and the distinct cells that the codes stand for, like `pandas.factorize`."""
+        if isinstance(self.distinct, Cells):
+            codes, distinct = self.distinct.factored()
+            return codes[self.data], distinct
         if self.distinct is not None:
             return self.data, self.distinct
         data = self.data
         if data.dtype.kind == "i" and len(data) and data.min() >= 0 and data.max() < _SMALL_INTEGERS:
             used = np.bincount(data) > 0
             return (used.cumsum() - 1)[data], np.flatnonzero(used).tolist()
-        distinct, codes = np.unique(data, return_inverse=True)
-        return codes, [plain(cell) for cell in distinct]
+        values, codes = np.unique(data, return_inverse=True)
+        return codes, [plain(cell) for cell in values]
 
-    def used(self) -> tuple[Indices, list[Any]]:
+    def used(self) -> tuple[Indices, Sequence[Any]]:
         """The same, with None for any cell that a categorical type lists and no row holds."""
         codes, distinct = self.factored()
         counts = np.bincount(codes, minlength=len(distinct))
         return codes, distinct if counts.all() else [
             cell if n else None for cell, n in zip(distinct, counts, strict=True)
         ]
+
+    def as_cells(self) -> tuple[Indices, Cells]:
+        """Each row's position among the cells that the rows hold, and those cells, which may repeat."""
+        if isinstance(self.distinct, Cells):
+            return self.data, self.distinct
+        codes, distinct = self.used()
+        return codes, Cells.of(distinct)
 
 
 @dataclass(frozen=True)
@@ -100,7 +115,7 @@ class ValueLabels:
 
 
 def column_of(cells: Any, name: str) -> RawColumn:
-    """Make a column from a list or a 1-D array. The name is for error messages."""
+    """Make a column from a list, a 1-D array or `Cells`. The name is for error messages."""
     if isinstance(cells, np.ma.MaskedArray):
         cells = cells.tolist() if np.ma.is_masked(cells) else cells.data
     if isinstance(cells, np.ndarray):
@@ -110,12 +125,7 @@ def column_of(cells: Any, name: str) -> RawColumn:
             return RawColumn(cells)
         cells = cells.tolist()
     try:
-        types = set(map(type, cells))
-        if float in types and types <= {float, type(None)}:
-            return RawColumn(np.array(cells, dtype=float))
-        code_of = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
-        return RawColumn(codes, list(code_of) if types == {str} else [plain(cell) for cell in code_of])
+        return RawColumn(*Cells.of(cells).coded())
     except TypeError:
         raise Error(
             tr(
@@ -150,10 +160,11 @@ class RawTable:
     from_file: bool = False
     # Whether it is delimited text, whose cells are exactly as they were written.
     is_delimited: bool = False
-    # For a file: its header as written, each row's cells and number, the separator, and notes on how it was read.
+    # For a file: its header as written, a column's cells as written (in a list or an Arrow array), each row's number,
+    # the separator, and notes on how it was read.
     header: Sequence[Any] = ()
-    rows: Sequence[Sequence[Any]] = ()
-    row_numbers: Sequence[int] = ()
+    written: Callable[[int], Any] = field(default=lambda _: ())
+    row_numbers: Indices | tuple[()] = ()
     separator: str = ","
     remarks: list[str] = field(default_factory=list)
     # A sentence on what to try if a column is not found.
@@ -209,7 +220,7 @@ class RawTable:
     def place_of(self, row: int) -> str:
         """Name a row for a message: by its number in the file, or else by its index."""
         if len(self.row_numbers):
-            return tr("row {number} of {source}", number=self.row_numbers[row], source=self.source)
+            return tr("row {number} of {source}", number=int(self.row_numbers[row]), source=self.source)
         return tr("row {index} (counting from 0)", index=row)
 
     def require_rows(self) -> None:

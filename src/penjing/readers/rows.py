@@ -1,127 +1,159 @@
 """Turn a file's rows of cells into tables, leaving out titles, empty rows, repeated headers, totals and notes."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from operator import itemgetter
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
 
 from penjing.errors import Error, quoted, warn
 from penjing.messages import tr
 from penjing.options import ReadingOptions
-from penjing.readers.cells import Row, filled_positions
+from penjing.readers.cells import Row
 from penjing.readers.footers import without_footer
-from penjing.readers.header import ROWS_TO_SURVEY, ExpectedColumns, Header, n_top_rows, split_header
+from penjing.readers.grid import Grid
+from penjing.readers.header import ROWS_TO_SURVEY, ExpectedColumns, Header, split_header
 from penjing.readers.raw import RawTable, column_of
 
 
 def tables_from(
-    rows: Iterator[Row], source: str, options: ReadingOptions, expected: ExpectedColumns, chunk_rows: int | None
+    top: list[Row],
+    grids: Callable[[int], Iterable[Grid]],
+    source: str,
+    options: ReadingOptions,
+    expected: ExpectedColumns,
+    chunk_rows: int | None,
 ) -> Iterator[RawTable]:
-    """Yield a file's table in chunks, or whole if `chunk_rows` is None. There is always a chunk, even with no rows."""
-    header, body = split_header(list(islice(rows, n_top_rows(options))), source, options, expected)
+    """Yield a file's table in chunks, or whole if `chunk_rows` is None. There is always a chunk, even with no rows.
+
+    `top` has the file's `n_top_rows`. `grids` yields all its rows, those included, for a header of so many names.
+    """
+    header, body = split_header(top, source, options, expected)
+    first_number = body[0][0] if body else top[-1][0] + 1
+    below = (grid.take(slice(grid.numbers.searchsorted(first_number), None)) for grid in grids(len(header.names)))
     # If the file has only the tree's input columns, a row of empty cells is a row to predict. If it has other columns
     # too, such as an ID, an empty row is skipped.
     keep_empty = expected.inputs is not None and expected.inputs.issuperset(header.names)
-    data = _data_rows(chain(body, rows), header, keep_empty=keep_empty)
+    uneven = _UnevenRows(header, source)
 
     # These rows are held back from each chunk, so that the last chunk has the whole footer.
     n_held = ROWS_TO_SURVEY + (options.skip_footer or 0)
-    pending = list(islice(data, None if chunk_rows is None else chunk_rows + n_held))
-    while chunk_rows is not None and (more := list(islice(data, chunk_rows))):
-        yield _table_of(pending[:chunk_rows], header, source)
-        pending = pending[chunk_rows:] + more
-    if options.skip_footer is None:
-        last = pending[:-n_held] + without_footer(pending[-n_held:], header.names, source)
-    else:
-        last = pending[: max(0, len(pending) - options.skip_footer)]
-    yield _table_of(last, header, source)
+    pending: list[Grid] = []
+    for grid in _data_rows(below, header, keep_empty=keep_empty):
+        pending.append(grid)
+        while chunk_rows is not None and sum(map(len, pending)) > chunk_rows + n_held:
+            rows = Grid.joined(pending)
+            pending = [rows.take(slice(chunk_rows, None))]
+            yield _table_of(uneven.checked(rows.take(slice(chunk_rows))), header, source)
+    rows = Grid.joined(pending)
+    pending.clear()
+    n_footer = options.skip_footer
+    if n_footer is None:
+        tail = rows.take(slice(-n_held, None)).listed()
+        n_footer = len(tail) - len(without_footer(tail, header.names, source))
+    rows = uneven.checked(rows.take(slice(max(0, len(rows) - n_footer))))
+    uneven.warn()
+    yield _table_of(rows, header, source)
 
 
-def _data_rows(rows: Iterable[Row], header: Header, *, keep_empty: bool) -> Iterator[Row]:
+def _data_rows(grids: Iterable[Grid], header: Header, *, keep_empty: bool) -> Iterator[Grid]:
     """Skip repeats of the header, and empty rows unless they are to be kept.
 
     A blank line has no cells at all. It can be a row only in a table of one column, and never at the end of the file.
     """
-    repeat = header.cells if header.named else None
-    empty: list[Row] = []
-    for row in rows:
-        cells = row[1]
-        # Most rows start with some text, which is much faster to test than every cell.
-        starts_with_text = cells and (first := cells[0]) and type(first) is str and not first.isspace()
-        if not starts_with_text and not filled_positions(cells):
-            if keep_empty and (cells or len(header.names) == 1):
-                empty.append(row)
-        elif cells != repeat:
-            yield from empty
-            empty.clear()
-            yield row
-    yield from (row for row in empty if row[1])
+    at_end: list[Grid] = []
+    for grid in grids:
+        is_empty = grid.are_empty()
+        is_data = ~is_empty & ~grid.are_equal(header.cells) if header.named else ~is_empty
+        is_kept = is_data | (is_empty & keep_empty & ((grid.widths > 0) | (len(header.names) == 1)))
+        end = int(np.flatnonzero(is_data)[-1]) + 1 if is_data.any() else 0
+        if end:
+            yield from at_end
+            at_end.clear()
+        yield grid.take(slice(end)).keep(is_kept[:end])
+        if is_kept[end:].any():
+            at_end.append(grid.take(end + np.flatnonzero(is_kept[end:])))
+    yield from (grid.keep(grid.widths > 0) for grid in at_end)
 
 
-def _table_of(rows: list[Row], header: Header, source: str) -> RawTable:
-    """Make a table of some rows, each cut or padded to the header's width."""
-    names, width = header.names, len(header.names)
-    cells: list[list[Any]] = [row[1] for row in rows]
-    uneven = [i for i, row in enumerate(cells) if len(row) != width]
-    _check_uneven_rows([rows[i] for i in uneven], header, source)
-    for i in uneven:
-        cells[i] = cells[i][:width] + [""] * (width - len(cells[i]))
+def _table_of(rows: Grid, header: Header, source: str) -> RawTable:
+    names, columns = header.names, rows.columns
     remarks: list[str] = []
     if header.named and header.has_rows_above:
         remarks.append(tr("header in row {number}", number=header.row_number))
     return RawTable(
         names,
-        len(cells),
-        lambda j: column_of(list(map(itemgetter(j), cells)), names[j]),
+        len(rows),
+        lambda j: column_of(columns[j], names[j]),
         named=header.named,
         source=source,
         typed=False,
         from_file=True,
-        header=header.cells[:width] if header.named else (),
-        rows=cells,
-        row_numbers=[row[0] for row in rows],
+        header=header.cells[: len(names)] if header.named else (),
+        written=lambda j: columns[j].values,
+        row_numbers=rows.numbers,
         remarks=remarks,
         advice=header.advice,
         header_like_cells=header.header_like_cells,
     )
 
 
-def _check_uneven_rows(rows: list[Row], header: Header, source: str) -> None:
-    """Refuse a row that overflows the header, and warn of cells under its unnamed end and of rows that end early."""
-    width = len(header.names)
-    too_long = [(number, cells) for number, cells in rows if filled_positions(cells[width:])]
-    for number, cells in too_long:
-        if len(cells) > len(header.cells):
+@dataclass
+class _UnevenRows:
+    """What is known of a file's rows that have cells under the header's unnamed end, and of those that end early."""
+
+    header: Header
+    source: str
+    first_long: int | None = None
+    # The number and the width of the first short row.
+    first_short: tuple[int, int] | None = None
+    n_short: int = 0
+
+    def checked(self, rows: Grid) -> Grid:
+        """Take note of some more rows, and refuse any that overflows the header."""
+        header, width = self.header, len(self.header.names)
+        long = np.flatnonzero(rows.widths > width)
+        long = long[~rows.columns[-1].take(long).are_blank()] if len(long) else long
+        for row in long[rows.widths[long] > len(header.cells)][:1]:
             raise Error(
                 tr(
                     "Row {number} of {source} has {count} cells, and the header in row {header_number} has {width}. "
                     "Put quotes round cells that hold the separator, or set {option.separator}, {option.header_row} "
                     "or {option.skip_footer}.",
-                    number=number,
-                    source=source,
-                    count=filled_positions(cells)[-1] + 1,
+                    number=int(rows.numbers[row]),
+                    source=self.source,
+                    count=int(rows.widths[row]),
                     header_number=header.row_number,
                     width=width,
                 )
             )
-    if too_long:
-        warn(
-            tr(
-                "Row {number} of {source} has cells to the right of the last named column, which are left out. "
-                "Give their column a name to keep them.",
-                number=too_long[0][0],
-                source=source,
+        if len(long) and self.first_long is None:
+            self.first_long = int(rows.numbers[long[0]])
+        short = np.flatnonzero((rows.widths > 0) & (rows.widths < width))
+        if len(short) and self.first_short is None:
+            self.first_short = int(rows.numbers[short[0]]), int(rows.widths[short[0]])
+        self.n_short += len(short)
+        return rows
+
+    def warn(self) -> None:
+        """Warn once of each kind."""
+        if self.first_long is not None:
+            warn(
+                tr(
+                    "Row {number} of {source} has cells to the right of the last named column, which are left out. "
+                    "Give their column a name to keep them.",
+                    number=self.first_long,
+                    source=self.source,
+                )
             )
-        )
-    if too_short := [(number, cells) for number, cells in rows if 0 < len(cells) < width]:
-        number, cells = too_short[0]
-        warn(
-            tr(
-                "Row {number} of {source} ends before column {name}, so its last cells count as missing "
-                "({count:,} such in all). If it is a note, set {option.skip_footer}.",
-                number=number,
-                source=source,
-                name=quoted(header.names[len(cells)]),
-                count=len(too_short),
+        if self.first_short is not None:
+            number, width = self.first_short
+            warn(
+                tr(
+                    "Row {number} of {source} ends before column {name}, so its last cells count as missing "
+                    "({count:,} such in all). If it is a note, set {option.skip_footer}.",
+                    number=number,
+                    source=self.source,
+                    name=quoted(self.header.names[width]),
+                    count=self.n_short,
+                )
             )
-        )

@@ -67,8 +67,8 @@ def read_stat_file(
             return ValueLabels(np.array(kept, float), labels[j], ordered=is_ordinal[j]).column()
         return column_of([labels[j].get(cell, cell) for cell in kept], names[j])
 
-    rows = list(zip(*shown, strict=True))
-    return RawTable(names, len(rows), column, source=source, rows=rows, remarks=remarks)
+    n_rows = max(map(len, shown), default=0)
+    return RawTable(names, n_rows, column, source=source, written=shown.__getitem__, remarks=remarks)
 
 
 def _catalog_beside(path: Path) -> Path | None:

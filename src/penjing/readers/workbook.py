@@ -7,6 +7,7 @@ from penjing.errors import Error, quoted, suggestion, warn
 from penjing.messages import tr
 from penjing.options import ReadingOptions
 from penjing.readers.cells import Row, whole_floats_as_ints
+from penjing.readers.grid import Grid
 from penjing.readers.header import ExpectedColumns, find_header, n_top_rows
 from penjing.readers.raw import RawTable
 from penjing.readers.rows import tables_from
@@ -29,7 +30,9 @@ def read_workbook(path: Path, source: str, options: ReadingOptions, expected: Ex
                 other=quoted(candidates[1]),
             )
         )
-    (table,) = tables_from(iter(sheets[chosen]), source, options, expected, None)
+    rows = sheets[chosen]
+    top = rows[: n_top_rows(options)]
+    (table,) = tables_from(top, lambda width: [Grid.of_rows(rows, width)], source, options, expected, None)
     table.remarks.insert(0, tr("sheet {name}", name=quoted(chosen)))
     return table
 

@@ -48,10 +48,12 @@ from typing import Any
 
 import numpy as np
 
-from penjing.arrays import Floats
+from penjing.arrays import Floats, Indices
 from penjing.column import Column, Label, text_of
+from penjing.readers.cell_list import Cells
 from penjing.readers.cells import PADDING, trimmed
 from penjing.readers.markers import MARKERS, PLACEHOLDER_RUNS, PLACEHOLDERS
+from penjing.readers.raw import RawColumn
 from penjing.tables.levels import Matcher
 from penjing.tables.missing_values import MissingValues
 from penjing.tree.schema import Schema
@@ -135,6 +137,19 @@ class CellRules:
             cells = [trimmed(cell) if type(cell) is str and cell not in levels else cell for cell in cells]
         missing = self.missing_texts.union(self.missing_numbers) if self.missing_numbers else self.missing_texts
         return list(cells) if missing.isdisjoint(cells) else [None if cell in missing else cell for cell in cells]
+
+    def present(self, raw: RawColumn) -> tuple[Cells, Indices]:
+        """Apply `clean` to a whole column, and drop the missing cells. A row that held one gets a code past the end."""
+        codes, cells = raw.as_cells()
+        if self.padding:
+            cells = Cells.of(self.clean(cells)) if self.padded_levels else cells.trimmed()
+        is_present = ~cells.are_in([None, *self.missing_texts, *self.missing_numbers])
+        if is_present.all():
+            return cells, codes
+        positions = np.flatnonzero(is_present)
+        recoded = np.full(len(cells), len(positions), np.int32)
+        recoded[positions] = np.arange(len(positions), dtype=np.int32)
+        return cells.take(positions), recoded[codes].astype(np.intp)
 
     def is_placeholder(self, cell: Any) -> bool:
         """Apply step 4 to a cell that has been through `clean`."""

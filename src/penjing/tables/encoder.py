@@ -14,6 +14,7 @@ from penjing.kernels.records import UNSEEN
 from penjing.messages import tr
 from penjing.options import ReadingOptions
 from penjing.readers.any_table import raw_table
+from penjing.readers.cell_list import Cells
 from penjing.readers.header import ExpectedColumns
 from penjing.readers.raw import RawColumn, RawTable
 from penjing.tables.batch_check import ColumnCounts, may_be_mostly_blank
@@ -237,8 +238,9 @@ class Encoder:
     def _proven_spelling(self, table: RawTable, column: Column) -> str | None:
         if column.name not in table.proofs:
             position = table.find(column.name)
-            cells = [] if position is None else table.column(position).distinct or []
-            texts = [cell for cell in self.rules(column).clean(cells) if isinstance(cell, str)]
+            raw = None if position is None else table.column(position)
+            cells = Cells.of([]) if raw is None or raw.distinct is None else self.rules(column).present(raw)[0]
+            texts = cells.take(np.flatnonzero(cells.by_shape(lambda shape: isinstance(shape, str))))
             table.proofs[column.name] = ParsedCells.parse(column.name, column.kind, texts, self.options).proven_spelling
         return table.proofs[column.name]
 
@@ -273,7 +275,7 @@ class Encoder:
         if target is None:
             position = raw.find(self.schema.target.name)
             rules = self.rules(self.schema.target)
-            if position is None or all(cell is None for cell in rules.clean(raw.column(position).factored()[1])):
+            if position is None or not rules.present(raw.column(position))[0]:
                 return self.rows(raw, sample_weight)
         return self.examples(raw, target, sample_weight)
 

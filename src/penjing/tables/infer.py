@@ -1,19 +1,20 @@
 """Infer the kind of each column of a training table, and encode it. Every format goes through this one step."""
 
 from collections.abc import Callable, Collection
-from datetime import datetime, time
 from typing import Any
 
 import numpy as np
 
 from penjing.arrays import Floats, Indices
-from penjing.column import Column, ColumnKind
+from penjing.column import DAY, Column, ColumnKind
 from penjing.errors import Error, listed, quoted, warn
 from penjing.messages import joined, tr, trn
 from penjing.options import ReadingOptions
+from penjing.readers.cell_list import Cells
 from penjing.readers.raw import RawColumn, RawTable
 from penjing.tables.categories import LevelsOption, encode_category
 from penjing.tables.cell_rules import CellRules
+from penjing.tables.column_parsers import parse_cells
 from penjing.tables.datetimes import datetime64_kind, encode_datetime64
 from penjing.tables.locale import (
     CELLS_TO_SAMPLE,
@@ -23,10 +24,9 @@ from penjing.tables.locale import (
     kind_in_plural,
     parse_as,
     possible_spellings,
-    without_missing,
 )
 from penjing.tables.missing_values import MissingValues
-from penjing.tables.parsers import EXACT_INTEGERS, LEADING_ZERO, parse_cells, parse_datetimes, parse_numbers
+from penjing.tables.parsers import EXACT_INTEGERS, LEADING_ZERO, parse_datetimes, parse_numbers
 from penjing.tables.signs import signs_of, signs_of_datetime64
 from penjing.tables.warnings import (
     FEW_NUMBERS,
@@ -78,8 +78,9 @@ class TypeInferrer:
             warn_of_some_labels(name, raw, values)
             return column, values
 
-        cells, codes = without_missing(self.number_rules.clean(raw.distinct), raw.data)
-        has_markers = len(cells) < len(raw.distinct) - raw.distinct.count(None)
+        cells, codes = self.number_rules.present(raw)
+        n_missing = len(raw.distinct) - len(cells)
+        has_markers = n_missing > 0 and n_missing > int(Cells.of(raw.distinct).are_in([None]).sum())
         # In a frame, NA with no number beside it may well be North America.
         only_markers_in_a_frame = has_markers and not cells and not self.table.from_file
         parsed = None if only_markers_in_a_frame else self._parse(name, cells, codes, has_markers=has_markers)
@@ -115,8 +116,7 @@ class TypeInferrer:
         spelling = parsed.choose_spelling(self.proven_spellings, self.table.separator)
         values = parsed.values(spelling)
         if parsed.kind == "number":
-            large = np.flatnonzero(np.abs(values) >= EXACT_INTEGERS).tolist()
-            warn_of_lost_precision(parsed.name, [parsed.cells[i] for i in large])
+            warn_of_lost_precision(parsed.name, parsed.cells.take(np.flatnonzero(np.abs(values) >= EXACT_INTEGERS)))
             values = self.number_rules.mask_missing(values)
             warn_of_mixed_units(parsed.name, parsed.cells, values)
         elif parsed.kind != "time":
@@ -126,13 +126,16 @@ class TypeInferrer:
 
     # Numbers and dates.
 
-    def _parse(self, name: str, cells: list[Any], codes: Indices, *, has_markers: bool) -> ParsedCells | None:
-        """Parse the distinct cells as numbers or dates, or give None if they are a category."""
-        texts = [cell for cell in cells if isinstance(cell, str)]
+    def _parse(self, name: str, cells: Cells, codes: Indices, *, has_markers: bool) -> ParsedCells | None:
+        """Parse the cells as numbers or dates, or give None if they are a category."""
+        if not (kinds := self._candidate_kinds(cells)):
+            return None
+        shapes = cells.shapes[1]
+        texts = [shape for shape in shapes if isinstance(shape, str)]
         if LEADING_ZERO.search("\n".join(texts)) or any(isinstance(cell, bool) for cell in cells[:CELLS_TO_SAMPLE]):
             return None
         # A frame's maker chose text for this column, and not because a marker such as NA forced it on them.
-        text_by_choice = self.table.typed and not has_markers and 0 < len(texts) == len(cells)
+        text_by_choice = self.table.typed and not has_markers and 0 < len(texts) == len(shapes)
         if text_by_choice and all(map(str.isdigit, texts)):
             if len(cells) > 2 * FEW_NUMBERS:
                 self.doubted.add(name)
@@ -145,18 +148,18 @@ class TypeInferrer:
                     )
                 )
             return None
-        for kind in self._candidate_kinds(cells):
+        for kind in kinds:
             parsed = ParsedCells.parse(name, kind, cells, self.options)
             if not len(parsed.unparsed):
                 # Text such as 1.1 and 1.10 is versions or codes, which would merge as numbers.
-                would_merge = text_by_choice and kind == "number" and len(np.unique(parsed.values(None))) < len(cells)
-                return None if would_merge else parsed
+                may_merge = text_by_choice and kind == "number"
+                return None if may_merge and len(np.unique(parsed.values(None))) < len(cells.factored()[1]) else parsed
             if not (words := self._words_among(parsed)):
                 return parsed
             self._report_words(parsed, words, row_counts=np.bincount(codes, minlength=len(cells) + 1)[:-1])
         return None
 
-    def _candidate_kinds(self, cells: list[Any]) -> list[ColumnKind]:
+    def _candidate_kinds(self, cells: Cells) -> list[ColumnKind]:
         """The kinds that at least one of a sample of the cells parses as. A column with no cells holds numbers."""
         if not cells:
             return ["number"]
@@ -166,29 +169,30 @@ class TypeInferrer:
         kinds: list[ColumnKind] = ["number"] if has_number else []
         if not any(any(parse_datetimes(sample, order)) for order in orders):
             return kinds
-        values = [value for order in orders for value in parse_datetimes(cells, order) if value]
-        if all(isinstance(value, time) for value in values):
-            return [*kinds, "time"]
-        has_time_of_day = any(isinstance(value, datetime) and value.time() != time() for value in values)
-        return [*kinds, "datetime" if has_time_of_day else "date"]
+        # The sample is usually enough to show that there are times of day.
+        for part in (sample, cells):
+            moments = np.array([parse_cells(part, "datetime", order, is_local=True) for order in orders])
+            if (moments % DAY > 0).any():
+                return [*kinds, "datetime"]
+        return [*kinds, "time" if np.isnan(moments).all() else "date"]
 
-    def _words_among(self, parsed: ParsedCells) -> list[int]:
-        """The positions of the cells that did not parse and are not placeholders."""
-        # Beside a few numbers, as in 1, 2 and None, it is a level.
-        none_is_a_level = not _has_many_values(parsed)
+    def _words_among(self, parsed: ParsedCells) -> list[Any]:
+        """The distinct cells that did not parse and are not placeholders."""
 
         def is_word(cell: Any) -> bool:
-            return not self.number_rules.is_placeholder(cell) or (none_is_a_level and cell.lower() == "none")
+            # Beside a few numbers, as in 1, 2 and None, it is a level.
+            return not self.number_rules.is_placeholder(cell) or (
+                cell.lower() == "none" and not _has_many_values(parsed)
+            )
 
-        return [i for i in parsed.unparsed.tolist() if is_word(parsed.cells[i])]
+        return list(filter(is_word, parsed.unparsed_cells))
 
-    def _report_words(self, parsed: ParsedCells, words: list[int], row_counts: Indices) -> None:
+    def _report_words(self, parsed: ParsedCells, words: list[Any], row_counts: Indices) -> None:
         """Refuse words among numbers or dates if they are surely mistakes, and warn if they may be."""
         many_values = _has_many_values(parsed)
-        examples = [parsed.cells[i] for i in words]
         if many_values:
-            self._refuse_two_spellings(parsed, examples)
-        n_word_rows = int(row_counts[words].sum())
+            self._refuse_two_spellings(parsed, words)
+        n_word_rows = int(row_counts[parsed.cells.are_in(words)].sum())
         n_value_rows = int(row_counts.sum() - row_counts[parsed.unparsed].sum())
         share = n_word_rows / max(1, n_value_rows + n_word_rows)
         few_words, minority = len(words) <= FEW_WORDS, share < 0.5
@@ -198,10 +202,10 @@ class TypeInferrer:
             n_word_rows,
             name=quoted(parsed.name),
             values=kind_in_plural(parsed.kind),
-            examples=listed(examples, 5),
+            examples=listed(words, 5),
         )
         way_out = tr("Name such cells in {option.missing_values}, or the column in {option.categorical}.")
-        if in_header := self.table.header_like_cells.issuperset(examples):
+        if in_header := self.table.header_like_cells.issuperset(words):
             way_out = tr("If they belong to the header, see {option.header_row} and {option.skip_rows}.")
         if many_values and len(parsed.cells) > FEW_NUMBERS and (share <= RARE_WORDS_SHARE or (few_words and minority)):
             raise Error(joined(" ", [finding, way_out]))
@@ -253,4 +257,6 @@ class TypeInferrer:
 
 def _has_many_values(parsed: ParsedCells) -> bool:
     """Whether the cells that parsed are unlikely to be levels: they are dates, or more than a few numbers."""
-    return parsed.kind != "number" or len(parsed.cells) - len(parsed.unparsed) > FEW_NUMBERS
+    if parsed.kind != "number":
+        return True
+    return len(parsed.cells.take(np.flatnonzero(~np.isnan(parsed.values(None)))).factored()[1]) > FEW_NUMBERS

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,16 @@ from penjing.column import Column, ColumnKind, text_of
 from penjing.errors import Error, quoted, warn
 from penjing.messages import Option, tr, trc
 from penjing.options import ReadingOptions
+from penjing.readers.cell_list import Cells
 from penjing.readers.raw import RawColumn
 from penjing.tables.cell_rules import CellRules
-from penjing.tables.parsers import DATE_ORDERS, DECIMAL_MARKS, parse_cells
+from penjing.tables.column_parsers import parse_cells
+from penjing.tables.parsers import DATE_ORDERS, DECIMAL_MARKS
 
 CELLS_TO_SAMPLE = 50
 
 
-def even_sample(cells: list[Any]) -> list[Any]:
+def even_sample(cells: Sequence[Any]) -> Sequence[Any]:
     """At most `CELLS_TO_SAMPLE` cells, spread evenly, because the first ones may be unlike the rest."""
     return cells[:: 1 + len(cells) // CELLS_TO_SAMPLE]
 
@@ -43,7 +46,7 @@ def kind_in_plural(kind: ColumnKind) -> str:
 
 @dataclass(frozen=True)
 class ParsedCells:
-    """A column's distinct cells, parsed as one kind of value.
+    """A column's cells, as `RawColumn.as_cells` lists them, parsed as one kind of value.
 
     `by_spelling` has the encoded values in each of the spellings that parse the most cells. `unparsed` has the
     positions of the cells that the first of those spellings could not parse.
@@ -51,15 +54,15 @@ class ParsedCells:
 
     name: str
     kind: ColumnKind
-    cells: Sequence[Any]
+    cells: Cells
     by_spelling: dict[str, Floats]
     unparsed: Indices
 
     @staticmethod
-    def parse(name: str, kind: ColumnKind, cells: Sequence[Any], options: ReadingOptions) -> "ParsedCells":
+    def parse(name: str, kind: ColumnKind, cells: Cells, options: ReadingOptions) -> "ParsedCells":
         """Parse cells, none of which is None, in each spelling that the options allow."""
         best: dict[str, Floats] = {}
-        fewest = np.arange(len(cells))
+        fewest = np.empty(0, np.intp)
         for spelling in possible_spellings(kind, options):
             # Once a spelling parses every cell, a few cells are usually enough to rule out the next.
             if best and not len(fewest) and np.isnan(parse_cells(cells[:CELLS_TO_SAMPLE], kind, spelling)).any():
@@ -72,7 +75,12 @@ class ParsedCells:
                 best[spelling] = values
         return ParsedCells(name, kind, cells, best, fewest)
 
-    @property
+    @cached_property
+    def unparsed_cells(self) -> list[Any]:
+        """The distinct cells that did not parse."""
+        return self.cells.take(self.unparsed).factored()[1]
+
+    @cached_property
     def ambiguous_cell(self) -> int | None:
         """The position of a cell whose value depends on which spelling is meant, if there is one."""
         first, *others = self.by_spelling.values()
@@ -126,7 +134,8 @@ class ParsedCells:
         example = self.cells[ambiguous]
         mark = "," if separator == ";" and "," in example else "."
         # Three-digit numbers beside 1.234 and 12.500 hint that the dot separates thousands.
-        if "," in example or separator == ";" or any(re.fullmatch(r"[1-9]\d\d", str(cell)) for cell in self.cells):
+        has_hundreds = any(re.fullmatch(r"[1-9]\d\d", str(shape)) for shape in self.cells.shapes[1])
+        if "," in example or separator == ";" or has_hundreds:
             self.warn_of_guessed_mark(mark)
         return mark
 
@@ -171,19 +180,9 @@ def parse_as(
 
     `refusal` words that error, given the cell and the first row that holds it.
     """
-    codes, distinct = raw.used()
-    cells, codes = without_missing(rules.clean(distinct), codes)
+    cells, codes = rules.present(raw)
     parsed = ParsedCells.parse(column.name, column.kind, cells, options)
-    for i in parsed.unparsed:
-        if not rules.is_placeholder(cells[i]):
-            raise Error(refusal(cells[i], int((codes == i).argmax())))
+    for cell in parsed.unparsed_cells:
+        if not rules.is_placeholder(cell):
+            raise Error(refusal(cell, int((codes == cells.are_in([cell]).argmax()).argmax())))
     return ParsedColumn(parsed, codes, raw.zoned)
-
-
-def without_missing(cells: list[Any], codes: Indices) -> tuple[list[Any], Indices]:
-    """Drop None from a column's distinct cells, and recode its rows as `ParsedColumn.codes` has them."""
-    present = [cell for cell in cells if cell is not None]
-    if len(present) == len(cells):
-        return present, codes
-    is_present = np.array([cell is not None for cell in cells], bool)
-    return present, np.where(is_present, is_present.cumsum() - 1, len(present))[codes]

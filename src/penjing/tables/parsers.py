@@ -8,12 +8,11 @@ import math
 import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta, timezone
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from penjing.arrays import Floats
-from penjing.column import encode_moment
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy")
@@ -44,7 +43,7 @@ _TO_PYTHON = {".": str.maketrans("", "", ",'’ \u00a0\u202f"), ",": str.maketra
 _TO_ASCII = str.maketrans("０１２３４５６７８９．，－−–＋％（）：／￥", "0123456789.,---+%():/¥")
 
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:n]: k for k, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
+MONTH_NUMBERS = {name[:n]: k for k, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
 _TIME_OF_DAY = (
     r"(?P<noon>[上下]午)?\s?(?P<hour>\d\d?)[:时](?P<minute>\d\d)分?(?::?(?<=\D)(?P<second>\d\d)秒?(?:[.,](?P<part>\d+))?)?"
     r"\s?(?P<half>[ap]\.?m\.?)?\s?(?:z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?"
@@ -63,28 +62,74 @@ _DATE = re.compile(
 _MAX_LENGTH = 400
 
 
-def parse_number(text: str, mark: str) -> float:
-    """Parse text with this decimal mark, or give NaN. A currency or percent sign is ignored, and (12) is -12."""
+def plain_number(text: str, mark: str) -> str | None:
+    """A number with this decimal mark as Python writes one, or None. A currency or percent sign is dropped."""
     if len(text) > _MAX_LENGTH:
-        return math.nan
+        return None
     text = text if text.isascii() else text.translate(_TO_ASCII)
     if _DIGITS[mark].fullmatch(text):
-        return float(text.translate(_TO_PYTHON[mark]))
+        return text.translate(_TO_PYTHON[mark])
     parts = _WITH_SIGN_AND_UNIT.fullmatch(text)
     signs = parts["sign"] + parts["inner"] + parts["end"] if parts else ""
     if not parts or signs not in ("", "+", "-", "()"):
-        return math.nan
+        return None
+    sign = "" if signs in ("", "+") else "-"
     if _DIGITS[mark].fullmatch(body := parts["body"]):
-        magnitude = float(body.translate(_TO_PYTHON[mark]))
-    else:
-        magnitude = math.inf if body.lower() in ("inf", "infinity", "∞") else math.nan
-    return magnitude if signs in ("", "+") else -magnitude
+        return sign + body.translate(_TO_PYTHON[mark])
+    return f"{sign}inf" if body.lower() in ("inf", "infinity", "∞") else None
 
 
-def _time_of(parts: re.Match[str]) -> time:
-    hour, zone = int(parts["hour"]), None
-    if half := parts["half"] or parts["noon"]:
-        hour = hour % 12 + (12 if half[0] in "pP下" else 0)
+def parse_number(text: str, mark: str) -> float:
+    """Parse text with this decimal mark, or give NaN. A currency or percent sign is ignored, and (12) is -12."""
+    return float(plain_number(text, mark) or math.nan)
+
+
+class MomentLayout(NamedTuple):
+    """Where a text has the parts of a date or a time. `fields` names the groups of the day, the month and the year.
+
+    It is None for a time with no date.
+    """
+
+    parts: re.Match[str]
+    fields: str | None
+
+    @property
+    def is_afternoon(self) -> bool | None:
+        """Whether the hour is after noon on a 12-hour clock, or None on a 24-hour clock."""
+        half = self.parts["half"] or self.parts["noon"]
+        return half[0] in "pP下" if half else None
+
+
+def moment_layout(text: str, order: str) -> MomentLayout | None:
+    """The layout of a date, datetime or time, or None. `order` applies only if the text does not show its own."""
+    if len(text) > _MAX_LENGTH:
+        return None
+    text = text if text.isascii() else text.translate(_TO_ASCII)
+    if parts := _TIME.fullmatch(text):
+        return MomentLayout(parts, None)
+    if not (parts := _DATE.fullmatch(text)):
+        return None
+    a, b, c = parts["a"], parts["b"], parts["c"]
+    if a.isalpha() or (len(a) < 4 and order != "ymd" and b.isalpha()):
+        order = "mdy" if a.isalpha() else "dmy"
+    elif len(a) == 4 or parts["gap"].strip() in ("年", "년"):
+        order = "ymd"
+    elif not parts["gap"].strip() or (parts["gap"] != "/" and len(c) < 4 and (len(a), len(b)) != (2, 2)):
+        return None  # 1.2.10 is a version number, and 12 34 56 is a code.
+    fields = {"dmy": "abc", "mdy": "bac", "ymd": "cba"}[order]
+    day, month, year = (parts[field] for field in fields)
+    has_month = not month.isalpha() or month.lower() in MONTH_NUMBERS
+    return MomentLayout(parts, fields) if has_month and not day.isalpha() and len(year) in (2, 4) else None
+
+
+def full_year(year: Any, n_digits: int) -> Any:
+    """A year, or an array of them, in four digits. Two-digit years run from 1969 to 2068, as in POSIX."""
+    return year if n_digits == 4 else 1969 + (year - 69) % 100
+
+
+def _time_of(layout: MomentLayout) -> time:
+    parts, zone = layout.parts, None
+    hour = int(parts["hour"]) if layout.is_afternoon is None else int(parts["hour"]) % 12 + 12 * layout.is_afternoon
     if parts["zone"]:
         digits = parts["zone"][1:].replace(":", "")
         offset = timedelta(hours=int(digits[:2]), minutes=int(digits[2:] or 0))
@@ -94,30 +139,16 @@ def _time_of(parts: re.Match[str]) -> time:
 
 
 def parse_datetime(text: str, order: str) -> date | time | None:
-    """Parse text as a date, datetime or time, or give None. `order` applies only if the text does not show its own."""
-    if len(text) > _MAX_LENGTH:
+    """Parse text as a date, datetime or time, or give None. `order` is as for `moment_layout`."""
+    if (layout := moment_layout(text, order)) is None:
         return None
-    text = text if text.isascii() else text.translate(_TO_ASCII)
     try:
-        if parts := _TIME.fullmatch(text):
-            return _time_of(parts)
-        if not (parts := _DATE.fullmatch(text)):
-            return None
-        a, b, c = parts["a"].lower(), parts["b"].lower(), parts["c"]
-        if a.isalpha() or (len(a) < 4 and order != "ymd" and b.isalpha()):
-            order = "mdy" if a.isalpha() else "dmy"
-        elif len(a) == 4 or parts["gap"].strip() in ("年", "년"):
-            order = "ymd"
-        elif not parts["gap"].strip() or (parts["gap"] != "/" and len(c) < 4 and (len(a), len(b)) != (2, 2)):
-            return None  # 1.2.10 is a version number, and 12 34 56 is a code.
-        day, month, year = ({"dmy": (a, b, c), "mdy": (b, a, c), "ymd": (c, b, a)})[order]
-        if len(year) not in (2, 4):
-            return None
-        # Two-digit years run from 1969 to 2068, as in POSIX.
-        full_year = int(year) if len(year) == 4 else 1969 + (int(year) - 69) % 100
-        found = date(full_year, _MONTH_NUMBERS[month] if month.isalpha() else int(month), int(day))
-        return datetime.combine(found, _time_of(parts)) if parts["hour"] else found
-    except (ValueError, KeyError):
+        if layout.fields is None:
+            return _time_of(layout)
+        day, month, year = (layout.parts[field] for field in layout.fields)
+        found = date(full_year(int(year), len(year)), MONTH_NUMBERS.get(month.lower()) or int(month), int(day))
+        return datetime.combine(found, _time_of(layout)) if layout.parts["hour"] else found
+    except ValueError:
         return None
 
 
@@ -153,12 +184,3 @@ def parse_datetimes(cells: Sequence[Any], order: str) -> list[date | time | None
     """Parse cells as dates, datetimes and times, with None for any that is not one."""
     parsed = (parse_datetime(cell, order) if isinstance(cell, str) else cell for cell in cells)
     return [value if isinstance(value, date | time) else None for value in parsed]
-
-
-def parse_cells(cells: Sequence[Any], kind: str, spelling: str) -> Floats:
-    """Parse cells and encode them as a column of this kind does, with NaN for any that does not fit."""
-    if kind == "number":
-        return parse_numbers(cells, spelling)
-    wanted = time if kind == "time" else date
-    parsed = parse_datetimes(cells, spelling)
-    return np.array([encode_moment(value, kind) if isinstance(value, wanted) else np.nan for value in parsed])

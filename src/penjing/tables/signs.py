@@ -28,7 +28,7 @@ def _has_zone(parsed: ParsedCells, spelling: str | None) -> bool:
     # It is enough to parse one cell for each way of writing them.
     by_shape = {
         cell.translate(_ONE_DIGIT) if isinstance(cell, str) else getattr(cell, "tzinfo", None) is None: cell
-        for cell in parsed.cells
+        for cell in parsed.cells.shapes_among(~np.isnan(parsed.values(spelling)))
     }
     values = parse_datetimes(list(by_shape.values()), spelling or "dmy")
     zoned = {value.tzinfo is not None for value in values if isinstance(value, datetime | time)}
@@ -57,7 +57,7 @@ def signs_of(column: ParsedColumn, spelling: str | None) -> tuple[Sign, ...] | N
         return None
     if parsed.kind != "number":
         return ("zone",) if _has_zone(parsed, spelling) else ()
-    text = " ".join([cell for cell in parsed.cells if isinstance(cell, str)])
+    text = " ".join([shape for shape in parsed.cells.shapes[1] if isinstance(shape, str)])
     signs: list[Sign] = ["percent"] if "%" in text or "％" in text else []
     if spelling and _SEPARATES_THOUSANDS[spelling].search(text):
         signs.append("thousands")

@@ -12,7 +12,7 @@ from penjing.readers.raw import RawTable
 from penjing.tables.encoder import Encoder
 from penjing.tables.locale import ParsedCells, kind_in_plural
 
-ROWS_AT_ONCE = 20_000
+ROWS_AT_ONCE = 100_000
 
 
 class Stream:

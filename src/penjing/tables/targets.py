@@ -3,7 +3,7 @@
 This is the only place that decides the task from the data.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,8 @@ def rows_with_target(
         values = rules.mask_missing(raw.data) if raw.data.dtype.kind in "iuf" else raw.data
         has_target = values == values  # Neither NaN nor NaT equals itself.
     else:
-        has_target = np.array([cell is not None for cell in rules.clean(raw.distinct)], bool)[raw.data]
+        cells, codes = rules.present(raw)
+        has_target = codes < len(cells)
     require_some_target(table, name, has_target)
     return has_target
 
@@ -145,7 +146,7 @@ def _warn_if_a_quantity(target: Column, n_rows: int) -> None:
         )
 
 
-def _has_words(inferrer: TypeInferrer, distinct: list[Any]) -> bool:
+def _has_words(inferrer: TypeInferrer, distinct: Sequence[Any]) -> bool:
     """Whether, with either decimal mark, some cell is neither missing nor a number."""
     cells = [cell for cell in inferrer.number_rules.clean(distinct) if cell is not None]
     return all(np.isnan(parse_numbers(cells, mark)).any() for mark in DECIMAL_MARKS)

@@ -12,9 +12,11 @@ from penjing.column import Column, encode_moment, text_of
 from penjing.errors import listed, quoted, warn
 from penjing.messages import Option, tr
 from penjing.options import ReadingOptions
+from penjing.readers.cell_list import Cells
 from penjing.readers.raw import RawColumn, RawTable
+from penjing.tables.column_parsers import parse_cells
 from penjing.tables.locale import ParsedCells, even_sample
-from penjing.tables.parsers import EXACT_INTEGERS, LEADING_ZERO, parse_cells, parse_numbers, units_of
+from penjing.tables.parsers import EXACT_INTEGERS, LEADING_ZERO, parse_numbers, units_of
 from penjing.tables.row_numbers import is_named_as_id
 
 # With no more distinct numbers than this, a column that also has words is an ordinary category: 2, 3, 4, "5 or more".
@@ -98,13 +100,14 @@ def warn_of_listed_codes(parsed: ParsedCells, n_rows: int) -> None:
     """Warn if numbers with a decimal comma may be lists of answers, such as 1,3 for the first and the third."""
     if 2 * len(parsed.cells) > max(n_rows, 2 * FEW_NUMBERS):
         return
+    shapes = map(text_of, parsed.cells.shapes[1])
+    if not all(shape.count(",") != 1 or re.fullmatch(r"[1-9]\d?,[1-9]\d?", shape) for shape in shapes):
+        return
     lists = [text_of(cell).split(",") for cell in parsed.cells]
     pairs = [codes for codes in lists if len(codes) == 2]
     firsts, seconds = {codes[0] for codes in lists}, {second for _, second in pairs}
     # No answer is ticked twice, and each comes from the same few. Halves, as in 1,5 and 2,5, are real decimals.
-    are_answers = all(
-        first != second and re.fullmatch(r"[1-9]\d?,[1-9]\d?", f"{first},{second}") for first, second in pairs
-    )
+    are_answers = all(first != second for first, second in pairs)
     if pairs and are_answers and seconds != {"5"} and 2 * len(seconds & firsts) > len(seconds):
         example = ",".join(pairs[0])
         warn(
@@ -148,11 +151,16 @@ def warn_of_lost_precision(name: str, cells: Sequence[Any]) -> None:
         )
 
 
-def warn_of_mixed_units(name: str, cells: Sequence[Any], values: Floats) -> None:
+def warn_of_mixed_units(name: str, cells: Cells, values: Floats) -> None:
     """Warn if numbers have different currency or percent signs, because parsing ignores those."""
-    if not (units := units_of(cells)):
+    shape_of, shapes = cells.shapes
+    if len(set(units := units_of(shapes))) < 2:
         return
-    examples = {unit: cell for unit, cell, value in zip(units, cells, values, strict=True) if abs(value) > 0}
+    # The last cell that is not 0 is each unit's example.
+    nonzero = np.flatnonzero(np.abs(values) > 0)
+    unit_of, distinct = Cells.of(units).factored()
+    last_of_unit = dict(zip(unit_of[shape_of[nonzero]].tolist(), nonzero.tolist(), strict=True))
+    examples = {distinct[unit]: cells[position] for unit, position in last_of_unit.items()}
     # An amount with no currency is probably in that of the others, but a bare 0.12 may well mean 12%.
     distinct_units = examples.keys() if "%" in examples else examples.keys() - {""}
     if len(distinct_units) > 1:
@@ -168,7 +176,7 @@ def warn_of_mixed_units(name: str, cells: Sequence[Any], values: Floats) -> None
 
 def warn_of_two_digit_years(parsed: ParsedCells, values: Floats, date_order: str | None) -> None:
     """Warn of two-digit years that may belong to the last century, or may be the days. `date_order` is the user's."""
-    is_short = np.array([isinstance(cell, str) and bool(_TWO_DIGIT_YEAR.match(cell)) for cell in parsed.cells], bool)
+    is_short = parsed.cells.by_shape(lambda shape: isinstance(shape, str) and bool(_TWO_DIGIT_YEAR.match(shape)))
     short = np.flatnonzero(is_short & ~np.isnan(values))
     if not len(short):
         return
@@ -188,7 +196,7 @@ def warn_of_two_digit_years(parsed: ParsedCells, values: Floats, date_order: str
         )
     elif date_order is None and len(short) > FEW_NUMBERS:
         # Days that are taken for years scatter the dates over three decades.
-        year_first = parse_cells([parsed.cells[i] for i in short.tolist()], parsed.kind, "ymd")
+        year_first = parse_cells(parsed.cells.take(short), parsed.kind, "ymd")
         if 2 * np.ptp(year_first) < np.ptp(values[short]):
             warn(
                 tr(

@@ -14,6 +14,8 @@ from penjing.views.format import shown, width
 from penjing.views.picture.colours import INK, RATE_SCALE, WHITE
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# Text that starts as a formula does, but that a spreadsheet takes for a number or leaves alone.
+HARMLESS_TEXT = r"[-+][0-9.,]+%?|-+"
 # Excel's own limits.
 MAX_CELL_CHARACTERS, MAX_ROWS = 32_767, 1_048_576
 # A workbook's column widths, in characters. Longer text wraps.

@@ -32,8 +32,8 @@ def test_totals_repeated_headers_and_rows_with_no_target_are_left_out(tmp_path):
     ("text", "message"),
     [
         ("x,y\n", "no rows"),
-        ("x,y\n" + "1,a\n" * 900 + '"2,b\n3,a\n', "cannot read"),
-        ("x,y\n" + "1,a\n" * 900 + "2,b,c\n", "cannot read"),
+        ("x,y\n" + "1,a\n" * 900 + '"2,b\n3,a\n', "Row 902 .* opens a quote"),
+        ("x,y\n" + "1,a\n" * 900 + "2,b,c\n", "Row 902 .* has 3 cells"),
     ],
     ids=["empty", "open-quote", "long-row"],
 )

@@ -160,4 +160,4 @@ def open_table(
         return None  # The in-memory reader says that the file does not exist.
     if has_signature(files.paths[0], b"PAR1"):
         return _open_parquet(connection, files.paths, source, is_dataset=files.pattern is not None)
-    return open_csv(connection, files.paths, source, options, expected, scratch)
+    return open_csv(files.paths, source, options, expected, scratch)

@@ -20,10 +20,10 @@ from penjing.errors import Error, held_warnings, quoted, warn
 from penjing.messages import tr
 from penjing.options import ReadingOptions
 from penjing.readers.raw import RawColumn, RawTable
+from penjing.tables.column_parsers import parse_cells
 from penjing.tables.encoder import Encoder
 from penjing.tables.infer import TypeInferrer
 from penjing.tables.missing_values import MissingValues
-from penjing.tables.parsers import parse_cells
 from penjing.tables.targets import rows_with_target, warn_of_missing_targets
 from penjing.tables.weights import read_weights
 from penjing.tree.schema import Schema
