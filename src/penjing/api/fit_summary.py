@@ -5,11 +5,12 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 from penjing.api.commands import tree_facts
-from penjing.api.scored_fit import ScoredFit
+from penjing.api.scored_fit import N_FOLDS, ScoredFit
 from penjing.column import Column, ColumnKind
 from penjing.messages import tr, trn
 from penjing.options.choices import DateOrder
 from penjing.score.metrics import baseline_answers
+from penjing.score.trial import Trial
 from penjing.views.format import percent, rows_text, score_text, shown
 from penjing.views.metric_text import metric_name
 from penjing.views.scores import too_few_rows_text
@@ -20,7 +21,7 @@ MAX_TREE_LINES = 50
 MAX_COLUMN_NAMES = 12
 
 
-def summary_dict(fit: ScoredFit) -> dict[str, Any]:
+def summary_dict(fit: ScoredFit, held_out: Trial | None) -> dict[str, Any]:
     """The summary as plain values, for `--json`."""
     metric = fit.tree._tree.task.metric
     return {
@@ -31,13 +32,13 @@ def summary_dict(fit: ScoredFit) -> dict[str, Any]:
         "training_baseline": fit.training_baselines[metric],
         "training_auc": fit.training_scores.get("auc"),
         "training_log_loss": fit.training_scores.get("log_loss"),
-        "unseen": None if fit.held_out is None else asdict(fit.held_out),
+        "unseen": None if held_out is None else asdict(held_out),
         "test": None if fit.tested is None else fit.tested.to_dict(),
     }
 
 
 def summary_text(fit: ScoredFit) -> str:
-    """The summary for a terminal."""
+    """The summary for a terminal, up to the held-out score."""
     columns = [f"  {line}" for line in _column_lines(fit)]
     tree = tree_as_text(fit.tree._tree, max_lines=MAX_TREE_LINES)
     return "\n".join([_source_line(fit), *columns, "", tree, *_score_lines(fit)])
@@ -130,24 +131,31 @@ def _score_lines(fit: ScoredFit) -> Iterator[str]:
             guessing=guessing,
             baselines=_baselines_text({metric: getattr(tested.baseline, metric) for metric in fit.training_scores}),
         )
-    if (trial := fit.held_out) is None:
-        return
+
+
+def held_out_text(fit: ScoredFit, trial: Trial) -> str:
+    """The summary's last line."""
     if trial.too_few_rows:
-        yield tr("There are too few rows for a held-out score. {reason}", reason=too_few_rows_text())
-        return
+        return tr("There are too few rows for a held-out score. {reason}", reason=too_few_rows_text())
     means = {metric: trial.score if metric == trial.metric else getattr(trial, metric) for metric in trial.baselines}
     parts = {
         "scores": _scores_text(means, trial.spread),
-        "guessing": guessing,
+        "guessing": task_text(fit.tree._tree.task).baseline_name(),
         "baselines": _baselines_text(trial.baselines),
     }
-    if len(trial.fold_scores) > 1:
-        yield tr(
-            "Held-out {scores} (on unseen rows, by {folds}-fold cross-validation; {guessing}: {baselines})",
-            folds=len(trial.fold_scores),
-            **parts,
-        )
-    else:
-        yield tr(
+    n_folds = len(trial.fold_scores)
+    if n_folds == 1:
+        return tr(
             "Held-out {scores} (on unseen rows, by a refit with a fifth held out; {guessing}: {baselines})", **parts
         )
+    if n_folds < N_FOLDS:
+        return tr(
+            "Held-out {scores} (on unseen rows, by {count} refits that each held out a fifth; {guessing}: {baselines})",
+            count=n_folds,
+            **parts,
+        )
+    return tr(
+        "Held-out {scores} (on unseen rows, by {folds}-fold cross-validation; {guessing}: {baselines})",
+        folds=n_folds,
+        **parts,
+    )

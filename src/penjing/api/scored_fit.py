@@ -1,34 +1,44 @@
 """The work of the `fit` command: fit a tree, save it, and score it on its training rows and on held-out rows."""
 
+import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from penjing.api.decision_tree import DecisionTree
 from penjing.api.evidence import evaluate
 from penjing.api.training_input import TrainingInput, open_training_input
+from penjing.engines.memory.memory_data import MemoryData
 from penjing.errors import Error, warn
+from penjing.grow.source import LabelledData
 from penjing.messages import tr
 from penjing.options import Options, resolution
+from penjing.processes import in_background
 from penjing.score.metrics import baseline_answers, needs_probabilities, score_of
 from penjing.score.trial import Trial
-from penjing.train.cross_validation import run_trial
+from penjing.threads import thread_count
+from penjing.train.cross_validation import Fold, FoldResult, fit_fold, trial_of
 from penjing.train.pipeline import train
 from penjing.train.validation import hold_out
 from penjing.tree.tree import Tree
 from penjing.views.scores import Evaluation
 
 N_FOLDS = 5
-# In a table this large, one fold has enough test rows, and using only one saves four fits.
-MIN_ROWS_FOR_ONE_FOLD = 20_000
+# A large table needs only as many of the folds as it takes to test so many rows, and so many of a rare event.
+ENOUGH_TEST_ROWS, ENOUGH_EVENTS = 4_000, 400
+# A table of more cells is refitted in this process, where the kernels keep every core busy and one copy is enough.
+MAX_CELLS_IN_BACKGROUND = 2_000_000
 
 
 @dataclass(frozen=True)
 class ScoredFit:
-    """A new tree, how its table was read, and its scores by metric. `held_out` is None if not asked for, or failed.
+    """A new tree, how its table was read, and its scores by metric.
 
     `n_counted` is what the rows count as under whole sample weights. `tested` has the scores on a test table.
+    `held_out` waits for the score on unseen rows, and gives None if that was not asked for, or failed.
     """
 
     tree: DecisionTree
@@ -38,22 +48,42 @@ class ScoredFit:
     remarks: list[str]
     training_scores: dict[str, float | None]
     training_baselines: dict[str, float | None]
-    held_out: Trial | None
+    held_out: Callable[[], Trial | None]
     tested: Evaluation | None
 
 
-def _held_out_trial(rows: TrainingInput, options: Options) -> Trial | None:
-    """Cross-validate the same options. If the table does not allow that, warn and return None."""
-    folds = rows.training.folds(N_FOLDS, options.random_state)
-    if len(rows.training) >= MIN_ROWS_FOR_ONE_FOLD:
-        folds = folds[:1]
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # The fit on all rows has already given these warnings.
-            return run_trial(rows.training, options, rows.validation, folds)
-    except Error as error:
-        warn(tr("There is no score on unseen rows. {reason}", reason=error.message))
-        return None
+def _n_folds_needed(data: LabelledData) -> int:
+    n_rows, totals = float(ENOUGH_TEST_ROWS), data.totals()
+    if len(totals := totals[totals > 0]) == 2:
+        n_rows = max(n_rows, ENOUGH_EVENTS * totals.sum() / totals.min())
+    return math.ceil(N_FOLDS * min(1, n_rows / len(data)))
+
+
+def _refit(data: LabelledData, options: Options, validation: LabelledData | None, fold: Fold) -> FoldResult:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The fit on all rows gives these warnings too.
+        return fit_fold(data, options, validation, fold, data.schema.task.metric)
+
+
+@contextmanager
+def _cross_validating(rows: TrainingInput, options: Options) -> Iterator[Callable[[], Trial | None]]:
+    """Start to cross-validate the same options, and give a function that finishes. If it cannot, it only warns."""
+    data = rows.training
+    folds = data.folds(N_FOLDS, options.random_state)[: _n_folds_needed(data)]
+    is_small = isinstance(data, MemoryData) and data.examples.values.size <= MAX_CELLS_IN_BACKGROUND
+    is_parallel = is_small and 1 < thread_count(None) <= thread_count(options.n_jobs)
+    own_options = replace(options, n_jobs=1) if is_parallel else options
+    refits = [partial(_refit, data, own_options, rows.validation, fold) for fold in folds]
+    with in_background(refits) if is_parallel else nullcontext(refits) as results:
+
+        def finish() -> Trial | None:
+            try:
+                return trial_of(results, data, options, data.schema.task.metric)
+            except Error as error:
+                warn(tr("There is no score on unseen rows. {reason}", reason=error.message))
+                return None
+
+        yield finish
 
 
 def _tested(tree: Tree, test: Any, options: Options) -> Evaluation:
@@ -62,27 +92,30 @@ def _tested(tree: Tree, test: Any, options: Options) -> Evaluation:
     return evaluate(tree, test, None, weights, replace(options, sheet=None), weights_if_there=True)
 
 
+@contextmanager
 def fit_and_score(
     table: Any, target: Any, given: Mapping[str, Any], *, save_to: str | None, held_out: bool, test: Any = None
-) -> ScoredFit:
-    """Fit as `penjing.fit` does, and score the tree without reading the table again.
+) -> Iterator[ScoredFit]:
+    """Fit as `penjing.fit` does, and score the tree without reading the table again. The refits last for the block.
 
     The tree is saved before it is scored on `test` or on folds, so neither an error nor an interruption there loses it.
     """
     options = Options.checked(given)
     resolution.check(options)
-    with open_training_input(table, target, options) as rows:
+    with (
+        open_training_input(table, target, options) as rows,
+        _cross_validating(rows, options) if held_out else nullcontext(lambda: None) as trial,
+    ):
         tree = train(rows.training, options, rows.validation)
         fitted = DecisionTree(tree)
         if save_to is not None:
             fitted.save(save_to)
         tested = None if test is None else _tested(tree, test, options)
-        trial = _held_out_trial(rows, options) if held_out else None
         grown_on, _ = hold_out(rows.training, options)
         metrics = tree.task.reported_metrics
         examples, answers = grown_on.predicted(tree, options.n_jobs, probabilities=needs_probabilities(metrics))
         guesses = baseline_answers(tree, len(examples))
-        return ScoredFit(
+        yield ScoredFit(
             tree=fitted,
             n_rows=len(rows.training),
             n_counted=rows.training.n_counted,

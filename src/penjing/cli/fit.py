@@ -1,10 +1,12 @@
 """`penjing fit`."""
 
+import sys
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 import typer
 
-from penjing.api.fit_summary import summary_dict, summary_text
+from penjing.api.fit_summary import held_out_text, summary_dict, summary_text
 from penjing.api.scored_fit import fit_and_score
 from penjing.cli.arguments import AsJson, Data, Target, optional_table, table_named, takes
 from penjing.cli.console import print_json, print_saved, print_text, progress_bar
@@ -29,10 +31,19 @@ def fit(
     """Grow a tree, print it with its scores, and save it."""
     table, test_table = table_named(data), optional_table(test)
     check_output(output, table, test_table, options.get("validation"))
-    with progress_bar():
-        result = fit_and_score(table, target, options, save_to=output, held_out=score, test=test_table)
+    with ExitStack() as stack:
+        with progress_bar():
+            result = stack.enter_context(
+                fit_and_score(table, target, options, save_to=output, held_out=score, test=test_table)
+            )
+        if not as_json:
+            print_text(summary_text(result))
+            sys.stdout.flush()
+        with progress_bar():
+            trial = result.held_out()
     if as_json:
-        print_json(summary_dict(result) | {"model": output})
-    else:
-        print_text(summary_text(result))
-        print_saved(output)
+        print_json(summary_dict(result, trial) | {"model": output})
+        return
+    if trial is not None:
+        print_text(held_out_text(result, trial))
+    print_saved(output)

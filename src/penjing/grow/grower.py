@@ -11,6 +11,7 @@ from penjing import progress
 from penjing.arrays import Floats, Indices, Mask
 from penjing.grow.chaid import greedy_selector
 from penjing.grow.selection import BestScore, Selector
+from penjing.grow.slow_growth import GrowthWatch
 from penjing.grow.source import Batch, NodeStats, Partition, Source, max_batch_nodes
 from penjing.grow.stopping import StoppingRules
 from penjing.grow.tracing import Recorder
@@ -75,6 +76,7 @@ class Grower:
         best_first = self.recipe.max_leaf_nodes is not None
         spare_leaves = (self.recipe.max_leaf_nodes or math.inf) - 1
         heap: list[PendingSplits] = []
+        watch = GrowthWatch(self.source.schema, self.recipe, partition)
         in_tree = np.ones(builder.n_nodes, bool)
         while True:
             if spare_leaves:
@@ -94,6 +96,7 @@ class Grower:
             pending = heapq.heappop(heap)
             del partition
             partition, depth = pending.batch.partition(pending.nodes, pending.splits), pending.depth + 1
+            watch.saw(partition, pending.batch.nodes.weight[pending.nodes], depth)
             accepted = self._pre_prune(pending, partition)
             builder.add_splits(np.where(accepted, pending.numbers, REJECTED), partition.splits, partition.children.sums)
             del pending

@@ -106,6 +106,10 @@ class Partition(Protocol):
     children: NodeStats
     splits: Splits  # These now have their surrogates, and a branch for missing values.
 
+    @property
+    def n_copies(self) -> int:
+        """How many more rows the children hold in memory than their parents did. At the root, that is all its rows."""
+
     def open(self, children: Indices, max_nodes: int) -> Iterator[tuple[Indices, Batch]]:
         """Hand over some children to be grown further, in batches small enough to keep memory bounded."""
 

@@ -82,6 +82,8 @@ def _warn_of_id(column: Column) -> None:
 
 def with_row_numbers(columns: Sequence[Column], found: Sequence[bool], options: Options) -> list[Column]:
     """Mark the columns that were found to be row numbers, and warn of each. Some other column must be left."""
+    if not any(found):
+        return list(columns)
     marked = [
         replace(column, row_number=is_found and not all(found)) for column, is_found in zip(columns, found, strict=True)
     ]

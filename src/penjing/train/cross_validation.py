@@ -1,6 +1,8 @@
 """Cross-validate a whole fit, pruning included."""
 
 import time
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +19,9 @@ from penjing.score.trial import MIN_ROWS_TO_SCORE, Trial
 from penjing.tasks import Answers, Task
 from penjing.train.pipeline import train
 
+# The training rows and the test rows.
+Fold = tuple[RowFilter, RowFilter]
+
 
 class _Answered(NamedTuple):
     """Some test rows, and the answers that they were given."""
@@ -26,7 +31,7 @@ class _Answered(NamedTuple):
     answers: Answers
 
 
-def _mean_score(task: Task, metric: str, tests: list[_Answered]) -> tuple[float | None, list[float | None]]:
+def _mean_score(task: Task, metric: str, tests: Sequence[_Answered]) -> tuple[float | None, list[float | None]]:
     """The mean of the folds' scores, and those scores.
 
     If one is undefined, or the task asks for it, all folds are scored as one instead.
@@ -39,29 +44,50 @@ def _mean_score(task: Task, metric: str, tests: list[_Answered]) -> tuple[float 
     return task.score(metric, np.concatenate(targets), np.concatenate(weights), together), scores
 
 
+class FoldResult(NamedTuple):
+    """What a tree that was fitted on one fold's training rows, and what guessing, made of that fold's test rows."""
+
+    task: Task
+    test: _Answered
+    guess: _Answered
+    n_leaves: int
+    seconds: float
+
+
+def _metrics(task: Task, metric: str) -> list[str]:
+    return list(dict.fromkeys([*task.reported_metrics, metric]))
+
+
+def fit_fold(
+    data: LabelledData, options: Options, validation: LabelledData | None, fold: Fold, metric: str
+) -> FoldResult:
+    """Fit on a fold's training rows, and answer its test rows in a way that can be scored by `metric` too."""
+    (training, test), started = fold, time.perf_counter()
+    tree = train(data.take(training), options, validation, describe=False)
+    seconds, probabilities = time.perf_counter() - started, needs_probabilities(_metrics(tree.task, metric))
+    rows, answers = data.take(test).predicted(tree, options.n_jobs, probabilities=probabilities)
+    tested, guessed = (_Answered(rows.targets, rows.weights, a) for a in (answers, baseline_answers(tree, len(rows))))
+    return FoldResult(tree.task, tested, guessed, int(tree.is_leaf.sum()), seconds)
+
+
 def run_trial(
-    data: LabelledData,
-    options: Options,
-    validation: LabelledData | None,
-    folds: list[tuple[RowFilter, RowFilter]],
-    metric: str | None = None,
+    data: LabelledData, options: Options, validation: LabelledData | None, folds: list[Fold], metric: str | None = None
 ) -> Trial:
     """Fit on each fold's training rows, and score on its test rows. The score is `metric`, or else the main metric."""
-    if not folds:
-        raise Error(tr("Cross-validation needs at least 2 rows."))
     metric = data.schema.task.metric if metric is None else data.schema.task.check_metric(metric)
-    tests, guesses, leaves, seconds = [], [], [], []
-    for training, test in progress.each(folds, tr("trial")):
-        started = time.perf_counter()
-        tree = train(data.take(training), options, validation, describe=False)
-        seconds.append(time.perf_counter() - started)
-        metrics = list(dict.fromkeys([*tree.task.reported_metrics, metric]))
-        rows, answers = data.take(test).predicted(tree, options.n_jobs, probabilities=needs_probabilities(metrics))
-        tests.append(_Answered(rows.targets, rows.weights, answers))
-        guesses.append(_Answered(rows.targets, rows.weights, baseline_answers(tree, len(rows))))
-        leaves.append(tree.is_leaf.sum())
-    measured = {name: _mean_score(tree.task, name, tests) for name in metrics}
-    baselines = {name: _mean_score(tree.task, name, guesses)[0] for name in metrics}
+    fits = [partial(fit_fold, data, options, validation, fold, metric) for fold in folds]
+    return trial_of(fits, data, options, metric)
+
+
+def trial_of(fits: Sequence[Callable[[], FoldResult]], data: LabelledData, options: Options, metric: str) -> Trial:
+    """Get each fold's result from its function, and sum them up."""
+    if not fits:
+        raise Error(tr("Cross-validation needs at least 2 rows."))
+    results = [fit() for fit in progress.each(fits, tr("trial"))]
+    tasks, tests, guesses, leaves, seconds = zip(*results, strict=True)
+    task, metrics = tasks[-1], _metrics(tasks[-1], metric)
+    measured = {name: _mean_score(task, name, tests) for name in metrics}
+    baselines = {name: _mean_score(task, name, guesses)[0] for name in metrics}
     means, (score, scores) = {name: mean for name, (mean, _) in measured.items()}, measured[metric]
     return Trial(
         algorithm=options.algorithm,

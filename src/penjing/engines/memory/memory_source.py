@@ -301,6 +301,14 @@ class MemoryPartition:
     move: SlotMove | None = None
     parents: Indices | None = None
 
+    @property
+    def n_copies(self) -> int:
+        """How many more slots the children have than their parents."""
+        if self.move is None:
+            return len(self.slots.rows)
+        spans = self.move.layout.spans
+        return 0 if self.unit_weights else len(self.move.origins) - int((spans[:, 1] - spans[:, 0]).sum())
+
     def open(self, children: Indices, max_nodes: int) -> Iterator[tuple[Indices, MemoryBatch]]:
         """Hand over some children in batches, each within the limits on nodes and on slots."""
         if not len(children):

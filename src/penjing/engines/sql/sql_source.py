@@ -139,6 +139,7 @@ class SqlPartition:
     children: NodeStats
     splits: Splits
     parents: SplitParents | None = None
+    n_copies: int = 0
 
     def open(self, children: Indices, max_nodes: int) -> Iterator[tuple[Indices, SqlBatch]]:
         """Move some children's rows into batches, and build their histograms."""
