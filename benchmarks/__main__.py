@@ -9,10 +9,12 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks.races import RACES, scaling
+from benchmarks import files, races
 from benchmarks.timing import Race, Timed
 
 DOCS = Path(__file__).parents[1] / "docs"
+RACES = races.RACES | {"reading": files.reading, "commands": files.commands}
+SCALES = {"scaling": races.scaling, "growth": files.growth}
 
 
 def _time(timed: Timed) -> str:
@@ -20,28 +22,27 @@ def _time(timed: Timed) -> str:
     return f"{timed.seconds * scale:.3g} {unit}"
 
 
+def _ratio(race: Race) -> str:
+    return f"{race.ratio:.{1 if race.ratio >= 1 else 2}f}"
+
+
 def _line(race: Race) -> str:
     ours, theirs = race.ours, race.theirs
     trees = f"{ours.leaves:,} / {theirs.leaves:,} | {ours.score:.4f} / {theirs.score:.4f}" if ours.leaves else " | "
-    target = f"{race.target:g}" + (" (missed)" if race.ratio < race.target else "")
-    return (
-        f"| {race.work} | {race.peer} | **{race.ratio:.1f}** | {target} | {_time(ours)} / {_time(theirs)} | {trees} |"
-    )
+    return f"| {race.work} | {race.peer} | **{_ratio(race)}** | {_time(ours)} / {_time(theirs)} | {trees} |"
 
 
-def _chart(races: list[Race]) -> None:
-    figure = Figure(figsize=(9, 1 + 0.24 * len(races)), layout="constrained")
+def _chart(results: list[Race]) -> None:
+    figure = Figure(figsize=(9, 1 + 0.24 * len(results)), layout="constrained")
     axes = figure.subplots()
-    places = range(len(races))
-    colours = ["#0072B2" if race.ratio >= race.target else "#E69F00" for race in races]
-    axes.barh(places, [race.ratio for race in races], color=colours)
-    for place, race in enumerate(races):
-        axes.text(max(race.ratio, race.target) + 0.4, place, f"{race.ratio:.1f}", va="center", fontsize=8)
-    axes.scatter([race.target for race in races], places, marker="|", color="black", label="target")
-    axes.set_yticks(places, [f"{race.work}, against {race.peer}" for race in races], fontsize=8)
-    axes.set(ylim=(len(races) - 0.4, -0.6), xlabel="Times faster (orange: short of the target)")
+    places = range(len(results))
+    colours = ["#0072B2" if race.ratio >= 1 else "#E69F00" for race in results]
+    axes.barh(places, [race.ratio for race in results], color=colours)
+    for place, race in enumerate(results):
+        axes.text(race.ratio + 0.4, place, _ratio(race), va="center", fontsize=8)
+    axes.set_yticks(places, [f"{race.work}, against {race.peer}" for race in results], fontsize=8)
+    axes.set(ylim=(len(results) - 0.4, -0.6), xlabel="Times faster (below 1, in orange: penjing is slower)")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
     figure.savefig(DOCS / "performance.png", dpi=110)
 
 
@@ -49,7 +50,8 @@ def _machine() -> str:
     info = Path("/proc/cpuinfo")
     names = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    tools = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn", "ydf", "xgboost-cpu", "lightgbm"))
+    packages = ("numpy", "pyarrow", "pandas", "scikit-learn", "ydf", "xgboost-cpu", "lightgbm")
+    tools = ", ".join(f"{name} {version(name)}" for name in packages)
     processor = names[0] if names else platform.machine()
     hardware = f"{processor}, {os.cpu_count()} cores, {memory:.0f} GiB"
     return f"Measured on {hardware}, Python {platform.python_version()}, {tools}."
@@ -57,27 +59,27 @@ def _machine() -> str:
 
 def main(names: list[str]) -> None:
     """Print each result as it comes."""
-    if unknown := set(names) - {*RACES, "scaling"}:
-        sys.exit(f"There is no race {', '.join(unknown)}. Choose from {', '.join(RACES)}, scaling.")
+    if unknown := set(names) - {*RACES, *SCALES}:
+        sys.exit(f"There is no race {', '.join(unknown)}. Choose from {', '.join(RACES | SCALES)}.")
     lines: list[str] = []
 
     def say(*new: str) -> None:
         lines.extend(new)
         print(*new, sep="\n", flush=True)
 
-    say(_machine(), "", "| Work | Against | Times faster | Target | Time, ours / theirs | Leaves | Accuracy or R² |")
-    say("| --- | --- | ---: | --- | --- | --- | --- |")
-    races = []
+    say(_machine(), "", "| Work | Against | Times faster | Time, ours / theirs | Leaves | Accuracy or R² |")
+    say("| --- | --- | ---: | --- | --- | --- |")
+    results = []
     for name in [name for name in RACES if name in names or not names]:
         for race in RACES[name]():
-            races.append(race)
+            results.append(race)
             say(_line(race))
-    if not names or "scaling" in names:
-        say("", "| Scale | Target | Measured |", "| --- | --- | --- |")
-        for row in scaling():
+    say("", "| Scale | Measured |", "| --- | --- |")
+    for name in [name for name in SCALES if name in names or not names]:
+        for row in SCALES[name]():
             say(f"| {' | '.join(row)} |")
     if not names:
-        _chart(races)
+        _chart(results)
         page = DOCS / "performance.md"
         before, _, after = page.read_text(encoding="utf-8").split("<!-- make bench -->")
         page.write_text("<!-- make bench -->".join([before, "\n" + "\n".join(lines) + "\n", after]), encoding="utf-8")

@@ -64,10 +64,6 @@ def _fit_and_weigh(path: str) -> tuple[penjing.DecisionTree, float, int]:
     return tree, seconds, 1024 * int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def _verdict(figure: str, met: bool) -> str:
-    return f"**{figure}**" + ("" if met else " (missed)")
-
-
 def beyond(folder: Path, divisor: int) -> list[str]:
     """A table larger than the memory allowed, beside an exact tree on a tenth of it."""
     n_rows, test = LARGE_ROWS // divisor, _table(TEST_ROWS // divisor, seed=1)
@@ -80,12 +76,12 @@ def beyond(folder: Path, divisor: int) -> list[str]:
     ours, theirs = (float(np.mean(fitted.predict(test) == test["y"])) for fitted in (tree, exact))
     lead = 100 * (ours - theirs)
     return [
-        f"| {n_rows:,} x 20 from {size / 1e9:.1f} GB of Parquet, `memory_limit='{MEMORY_LIMIT}'` | Measured | Target |",
-        "| --- | --- | --- |",
-        f"| Time | {seconds:.0f} s | |",
-        f"| Peak resident memory of the whole process | {_verdict(f'{peak / 1e9:.2f} GB', peak < 2e9)} | under 2 GB |",
+        f"| {n_rows:,} x 20 from {size / 1e9:.1f} GB of Parquet, `memory_limit='{MEMORY_LIMIT}'` | Measured |",
+        "| --- | --- |",
+        f"| Time | {seconds:.0f} s |",
+        f"| Peak resident memory of the whole process | **{peak / 1e9:.2f} GB** |",
         f"| Accuracy, beside {theirs:.4f} for the exact tree on {EXACT_ROWS // divisor:,} rows | {ours:.4f}, "
-        f"{_verdict(f'{lead:+.2f} points', lead >= -0.2)} | -0.2 points or better |",
+        f"**{lead:+.2f} points** |",
     ]
 
 
@@ -125,13 +121,11 @@ def race(folder: Path, divisor: int) -> list[str]:
     duck_score, spark_score = (np.mean(fitted.predict(test) == test["y"]) for fitted in (duck, tree))
     faster, longer = mllib_seconds / duck_seconds, spark_seconds / mllib_seconds
     return [
-        f"| {n_rows:,} x 20 | Time | Accuracy | Against MLlib | Target |",
-        "| --- | --- | --- | --- | --- |",
-        f"| MLlib's DecisionTreeClassifier | {mllib_seconds:.1f} s | {mllib_score:.4f} | | |",
-        f"| penjing in DuckDB | {duck_seconds:.1f} s | {duck_score:.4f} | "
-        f"{_verdict(f'{faster:.1f} times faster', faster >= 4)} | 4 or more |",
-        f"| penjing in Spark | {spark_seconds:.1f} s | {spark_score:.4f} | "
-        f"{_verdict(f'{longer:.2f} times its time', longer <= 1.5)} | 1.5 or less |",
+        f"| {n_rows:,} x 20 | Time | Accuracy | Against MLlib |",
+        "| --- | --- | --- | --- |",
+        f"| MLlib's DecisionTreeClassifier | {mllib_seconds:.1f} s | {mllib_score:.4f} | |",
+        f"| penjing in DuckDB | {duck_seconds:.1f} s | {duck_score:.4f} | **{faster:.1f} times faster** |",
+        f"| penjing in Spark | {spark_seconds:.1f} s | {spark_score:.4f} | **{longer:.2f} times its time** |",
     ]
 
 

@@ -79,7 +79,8 @@ def light_gbm(problem: Problem, max_depth: int | None) -> Timed:
     settings = plain | {"max_depth": max_depth or -1, "num_leaves": 2**max_depth if max_depth else NO_LEAF_LIMIT}
     seconds, model = median_seconds(lambda: lightgbm.train(settings, lightgbm.Dataset(problem.X, problem.y), 1))
     leaves = int(re.findall(r"num_leaves=(\d+)", model.model_to_string())[0])
-    return Timed(seconds, leaves, problem.score(model.predict(problem.test_X) > 0.5))
+    predicted = model.predict(problem.test_X)
+    return Timed(seconds, leaves, problem.score(predicted if problem.regression else predicted > 0.5))
 
 
 def _output(*command: object) -> str:

@@ -1,8 +1,9 @@
-"""Time some work in a fresh process, and measure the memory that it adds at its peak, on Linux.
+"""Time some work in a fresh process on one core, and measure the memory that it adds at its peak, on Linux.
 
 The arguments are the name of a function below, and its own. Each prepares the work, and returns it.
 """
 
+import os
 import re
 import sys
 import time
@@ -45,6 +46,7 @@ def _bytes(field: str) -> int:
     return 1024 * int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0])
 
 
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 work = globals()[sys.argv[1]](*sys.argv[2:])
 Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
 before, started = _bytes("VmRSS"), time.perf_counter()

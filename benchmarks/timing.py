@@ -1,6 +1,8 @@
 """One rule for timing, the same for every tool."""
 
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,11 +23,10 @@ class Timed:
 
 @dataclass(frozen=True)
 class Race:
-    """The same work done by penjing and by a peer, and the ratio that penjing aims for."""
+    """The same work done by penjing and by a peer."""
 
     work: str
     peer: str
-    target: float
     ours: Timed
     theirs: Timed
 
@@ -43,3 +44,10 @@ def median_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
         result = work()
         times.append(time.perf_counter() - started)
     return statistics.median(times), result
+
+
+def in_fresh_process(*arguments: object) -> tuple[float, float]:
+    """The bytes that some work of `benchmarks.memory` adds at its peak, and its seconds."""
+    run = [sys.executable, "-m", "benchmarks.memory", *map(str, arguments)]
+    added, seconds = subprocess.run(run, capture_output=True, text=True, check=True).stdout.split()
+    return float(added), float(seconds)

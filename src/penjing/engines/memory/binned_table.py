@@ -13,10 +13,10 @@ from penjing.tasks import Task
 from penjing.threads import MAX_STREAMED_WORK, Block, over_blocks, over_ranges
 from penjing.tree.splits import Records
 
-# A table with fewer rows is sorted from the start.
-MIN_ROWS = 30_000
+# A table with fewer rows is sorted from the start, because its scans stay in the processor's cache.
+MIN_ROWS = 100_000
 # Nodes are sorted once they have fewer cells than this for each of the sums in their histograms.
-MIN_CELLS_PER_SUM = 3.0
+MIN_CELLS_PER_SUM = 10.0
 # A sorted column has 2**CODE_BITS codes. Its histograms have a bin for each, or as few as 2**MIN_BIN_BITS bins.
 CODE_BITS, MIN_BIN_BITS = 12, 6
 N_KNOTS = 16  # As in kernels/binning.py. No bin may be wider than the segment between two of them.
