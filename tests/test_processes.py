@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -31,3 +33,20 @@ def test_leaving_the_block_stops_the_jobs():
     with in_background([partial(time.sleep, 600)]):
         assert len(multiprocessing.active_children()) == 1
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("ending", ["os.kill(os.getpid(), signal.SIGKILL)", "os.killpg(0, signal.SIGHUP)"])
+def test_jobs_end_in_silence_with_a_caller_that_is_killed(ending):
+    code = f"""if True:
+        import os, signal, time
+        from penjing.cli.endings import stopping_as_on_ctrl_c
+        from penjing.processes import in_background
+        with stopping_as_on_ctrl_c(), in_background([os.getpid, *[lambda: time.sleep(600)] * 2][::-1]) as results:
+            results[-1]()
+            time.sleep(0.2)
+            {ending}
+            time.sleep(600)"""
+    # The call returns only once every process has closed the pipes.
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, start_new_session=True, timeout=60)
+    assert ended.returncode
+    assert b"Process" not in ended.stderr

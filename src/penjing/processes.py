@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -25,10 +26,20 @@ NICENESS = 10
 SECONDS_BETWEEN_REPORTS = 0.2
 
 
-def _work(job: Callable[[], object], receiver: Connection, sender: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    receiver.close()
+def _end_with_caller() -> None:
+    """End this process if the one that started it is killed."""
+    caller = multiprocessing.parent_process()
+    assert caller is not None
+    caller.join()
+    os._exit(1)
+
+
+def _work(job: Callable[[], object], sender: Connection) -> None:
+    # The caller answers these signals, and stops this process when it ends.
+    for number in signal.valid_signals():
+        if callable(signal.getsignal(number)):
+            signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=_end_with_caller, daemon=True).start()
     # If the job fails, the caller does it again, and so gets the error itself.
     with suppress(Exception), progress.silenced():
         if hasattr(os, "nice"):
@@ -56,7 +67,7 @@ def in_background(jobs: Sequence[Callable[[], T]]) -> Iterator[list[Callable[[],
         for job in jobs:
             receiver, sender = context.Pipe(duplex=False)
             stack.enter_context(receiver)
-            process = context.Process(target=_work, args=(job, receiver, sender), daemon=True)
+            process = context.Process(target=_work, args=(job, sender), daemon=True)
             with sender, suppress(OSError):
                 process.start()
                 stack.callback(process.join)

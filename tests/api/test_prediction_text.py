@@ -14,6 +14,8 @@ TYPED = """SELECT range AS x, [1.0, -0.0, 1e-5, 0.1, 123456789012.5, 1e22, NULL]
     (range / 3)::FLOAT AS float, nullif(range, 2) AS whole, range % 2 = 0 AS truth, (range / 4)::DECIMAL(9, 2) AS cost,
     DATE '2024-02-28' + range::INT AS day, TIMESTAMP '2024-01-01 09:00' + to_milliseconds(range * 250) AS moment,
     TIME '08:00' + to_milliseconds(range * 500) AS time, to_hours(range * 7) AS span, [range] AS list, NULL::INT AS no,
+    [TIMESTAMP '2024-01-01'] AS moments, MAP {'k': range} AS map, TIME '24:00:00' AS midnight,
+    '1969-12-31 23:59:19.9999995'::TIMESTAMP_NS AS early,
     ['a', 'b,c', 'say "hi"', 'é中', chr(10), '', '-5', NULL, 'C:\\'][1 + range % 9] AS text FROM range(20)"""
 
 

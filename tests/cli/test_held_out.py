@@ -39,8 +39,8 @@ def test_a_large_table_uses_only_the_folds_that_test_enough_rows(monkeypatch, en
 
 @pytest.mark.parametrize(("n_events", "n_folds"), [(10_000, 1), (900, 3), (300, 5)])
 def test_a_rare_event_keeps_the_folds_that_test_400_events(tmp_path, n_events, n_folds):
-    (path := tmp_path / "t.csv").write_text("x,y\n" + "1,bad\n" * n_events + "0,good\n" * (20_000 - n_events))
-    printed = run("fit", path, "-t", "y", "--algorithm", "cart", "--json").stdout
+    (path := tmp_path / "t.csv").write_text("x,w,y\n" + "1,60,bad\n" * n_events + "0,1,good\n" * (20_000 - n_events))
+    printed = run("fit", path, "-t", "y", "--algorithm", "cart", "--sample-weight", "w", "--json").stdout
     assert len(json.loads(printed)["unseen"]["fold_scores"]) == n_folds
 
 

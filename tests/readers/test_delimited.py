@@ -90,3 +90,15 @@ def test_reading_and_writing_files_does_not_load_pandas(tmp_path):
             app(["predict", "m.json", name, "--proba", "-o", "out.csv"], standalone_mode=False)
         print("pandas" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path).endswith("False\n")
+
+
+def test_rows_of_hundreds_of_widths_are_split_in_a_few_groups():
+    text = "".join("1," * width + "1\n" for width in range(500))
+    (block,) = delimited.split(io.StringIO(text), "f", ReadingOptions(separator=","), ExpectedColumns())[1]
+    assert [cells for _, cells in block.listed()] == [["1"] * (width + 1) for width in range(500)]
+    assert len(block.groups) < 15
+
+
+@pytest.mark.parametrize("last", ['1,"a', '1,2,"a'])
+def test_a_last_line_with_an_open_quote_and_no_line_break_gains_none(last):
+    assert rows_of(f"x,y\n1,b\n{last}")[-1] == (3, next(csv.reader([last])))

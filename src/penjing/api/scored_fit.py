@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from penjing.api.decision_tree import DecisionTree
 from penjing.api.evidence import evaluate
 from penjing.api.training_input import TrainingInput, open_training_input
@@ -53,9 +55,11 @@ class ScoredFit:
 
 
 def _n_folds_needed(data: LabelledData) -> int:
-    n_rows, totals = float(ENOUGH_TEST_ROWS), data.totals()
-    if len(totals := totals[totals > 0]) == 2:
-        n_rows = max(n_rows, ENOUGH_EVENTS * totals.sum() / totals.min())
+    n_rows, task = float(ENOUGH_TEST_ROWS), data.schema.task
+    # An engine knows only each class's weight, and not its rows.
+    counts = np.bincount(task.strata(data.examples.targets)) if isinstance(data, MemoryData) else data.totals()
+    if len(counts := counts[counts > 0]) == 2:
+        n_rows = max(n_rows, ENOUGH_EVENTS * counts.sum() / counts.min())
     return math.ceil(N_FOLDS * min(1, n_rows / len(data)))
 
 

@@ -90,10 +90,10 @@ def text_scalar(text: str) -> Any:
     return from_texts([text])[0]
 
 
-def holds_any(texts: Arrow, pieces: Sequence[str]) -> bool:
+def holds_any(texts: Arrow, characters: Sequence[str]) -> bool:
     """Whether any of some texts holds one of these characters. It is much quicker than asking which of them do."""
     chunks = (to_bytes(chunk)[0].tobytes() for chunk in chunks_of(texts))
-    return any(piece.encode() in data for data in chunks for piece in pieces)
+    return any(character.encode() in data for data in chunks for character in characters)
 
 
 def dictionary_of(values: Arrow) -> tuple[Indices, Arrow]:

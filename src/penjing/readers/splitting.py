@@ -5,6 +5,7 @@ themselves, and each row's line is worked out from the line breaks inside the ce
 """
 
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,8 +37,12 @@ MIN_SWALLOWED_SEPARATORS, SWALLOWED_TOLERANCE = 3, 0.2
 _STAND_IN = "\x1f"
 _CR, _LF = b"\r\n"
 
-# Rows that are equally wide: their positions in a block, in order, and their columns.
-Group = tuple[Indices, list[Arrow]]
+
+class Group(NamedTuple):
+    """Rows that were split together: their positions in a block, in order, and their columns, with any padding."""
+
+    rows: Indices
+    columns: list[Arrow]
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ class Block:
         groups = []
         for rows, columns in self.groups:
             size = int(rows.searchsorted(n_rows))
-            groups.append((rows[:size], [column[:size] for column in columns]))
+            groups.append(Group(rows[:size], [column[:size] for column in columns]))
         return Block(self.numbers[:n_rows], self.widths[:n_rows], groups)
 
     def usual_width(self) -> int | None:
@@ -107,7 +112,7 @@ class Split(NamedTuple):
     """The outcome of splitting some lines.
 
     `block` has the rows that are complete and lie above the `broken` one, and `swallowing` is the first of them in
-    which a stray quote seems to hide others. Both are numbers of rows, or None. `rest` is the text of the rows that may
+    which a stray quote seems to hide others. Each is a line number, or None. `rest` is the text of the rows that may
     go on in the next lines, and starts at the line `next_number`.
     """
 
@@ -122,8 +127,9 @@ def _columns(data: bytes, separator: str, width: int, on_uneven_row: Any = None)
     """Split standard CSV. A blank line gives a row of empty cells."""
     names = list(map(str, range(width)))
     return csv.read_csv(
-        pa.py_buffer(data),
-        csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+        # pyarrow drops one byte order mark, which must not be a cell's own.
+        pa.py_buffer(BOM_UTF8 + data),
+        csv.ReadOptions(use_threads=False, block_size=len(data) + 4, column_names=names),
         csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_uneven_row
         ),
@@ -131,25 +137,26 @@ def _columns(data: bytes, separator: str, width: int, on_uneven_row: Any = None)
     ).columns
 
 
-def _groups(data: bytes, separator: str, usual_width: int) -> list[Group]:
-    """Split standard CSV whose rows may have any widths."""
-    uneven: defaultdict[int, dict[int, str]] = defaultdict(dict)
+def _groups(data: bytes, separator: str, usual_width: int) -> tuple[list[Group], Indices]:
+    """Split standard CSV whose rows may have any widths, and give each row's width too."""
+    uneven: list[Any] = []
 
     def set_aside(row: Any) -> str:
-        uneven[row.actual_columns][row.number - 1] = row.text
+        uneven.append(row)
         return "skip"
 
     columns = _columns(data, separator, usual_width, set_aside)
-    is_usual, groups = np.ones(len(columns[0]) + sum(map(len, uneven.values())), bool), []
-    for width, texts in uneven.items():
-        is_usual[list(texts)] = False
-        groups.append((np.array(list(texts)), _columns(_as_lines("\n".join(texts.values())), separator, width)))
-    return [(np.flatnonzero(is_usual), columns), *groups]
-
-
-def _as_lines(text: str) -> bytes:
-    """Text as UTF-8 with an end to its last line, which pyarrow would not see if it were empty."""
-    return (text if text.endswith(("\n", "\r")) else f"{text}\n").encode()
+    widths = np.full(len(columns[0]) + len(uneven), usual_width)
+    padded: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for row in uneven:
+        # Padding to a power of two keeps the groups few. The last row gets none, because it may end inside a quote.
+        width = row.actual_columns if row.number == len(widths) else 1 << (row.actual_columns - 1).bit_length()
+        padded[width][row.number - 1] = row.text + separator * (width - row.actual_columns)
+        widths[row.number - 1] = row.actual_columns
+    groups = [Group(np.flatnonzero(widths == usual_width), columns)]
+    for width, texts in padded.items():
+        groups.append(Group(np.array(list(texts)), _columns("\n".join(texts.values()).encode(), separator, width)))
+    return groups, widths
 
 
 def _line_starts(data: bytes) -> Indices:
@@ -192,13 +199,11 @@ def _with_separator_restored(cells: Arrow, separator: str) -> Arrow:
     return arrow.from_texts([cell.translate(swap) for cell in cells.to_pylist()]).cast(pa.string())
 
 
-def _measured(groups: list[Group], n_lines: int, width: int, dialect: Dialect) -> tuple[Indices, Indices, Mask, Mask]:
-    """Each row's width and number of lines, whether it has too long a cell, and whether it swallows other rows."""
+def _measured(groups: list[Group], n_lines: int, width: int, dialect: Dialect) -> tuple[Indices, Mask, Mask]:
+    """Each row's number of lines, whether it has too long a cell, and whether it swallows other rows."""
     n_rows = sum(len(rows) for rows, _ in groups)
-    widths, heights = np.empty(n_rows, np.intp), np.ones(n_rows, np.intp)
-    is_too_long, swallows = np.zeros(n_rows, bool), np.zeros(n_rows, bool)
+    heights, is_too_long, swallows = np.ones(n_rows, np.intp), np.zeros(n_rows, bool), np.zeros(n_rows, bool)
     for rows, columns in groups:
-        widths[rows] = len(columns)
         for cells in columns:
             if cells.get_total_buffer_size() > limits.CELL_CHARACTERS:
                 is_too_long[rows] |= arrow.to_counts(pc.utf8_length(cells)) > limits.CELL_CHARACTERS
@@ -206,7 +211,7 @@ def _measured(groups: list[Group], n_lines: int, width: int, dialect: Dialect) -
                 n_breaks = _count(cells, "\n") + _count(cells, "\r") - _count(cells, "\r\n")
                 heights[rows] += n_breaks
                 swallows[rows] |= _swallows_rows(cells, n_breaks, width, dialect)
-    return widths, heights, is_too_long, swallows
+    return heights, is_too_long, swallows
 
 
 def split_lines(text: str, dialect: Dialect, usual_width: int, first_number: int = 1, *, is_last: bool = True) -> Split:
@@ -215,12 +220,12 @@ def split_lines(text: str, dialect: Dialect, usual_width: int, first_number: int
     if not separator.isascii():
         standard = standard.replace(_STAND_IN, mark).replace(separator, _STAND_IN).replace(mark, separator)
         separator = _STAND_IN
-    data = _as_lines(standard)
-    groups, starts = _groups(data, separator, usual_width), _line_starts(data)
+    data = standard.encode() or b"\n"  # pyarrow refuses to read nothing.
+    (groups, widths), starts = _groups(data, separator, usual_width), _line_starts(data)
     if separator != dialect.separator:
-        groups = [(rows, [_with_separator_restored(c, dialect.separator) for c in own]) for rows, own in groups]
+        groups = [Group(rows, [_with_separator_restored(c, dialect.separator) for c in own]) for rows, own in groups]
 
-    widths, heights, is_broken, swallows = _measured(groups, len(starts) - 1, usual_width, dialect)
+    heights, is_broken, swallows = _measured(groups, len(starts) - 1, usual_width, dialect)
     lines = np.append(heights.cumsum() - heights, len(starts) - 1)
     numbers, offsets = first_number + lines, starts[lines]
     widths[np.isin(np.frombuffer(data, np.uint8)[offsets[:-1]], (_CR, _LF))] = 0
@@ -232,7 +237,7 @@ def split_lines(text: str, dialect: Dialect, usual_width: int, first_number: int
     broken = int(is_broken.argmax()) if is_broken.any() else None
     n_rows = n_complete if broken is None else broken
     if not is_last and standard is not text:
-        data = _as_lines(text)
+        data = text.encode()
         starts = _line_starts(data)
     return Split(
         Block(numbers[:-1], widths, groups).first(n_rows),

@@ -12,7 +12,8 @@ from penjing.readers.raw import RawTable
 from penjing.tables.encoder import Encoder
 from penjing.tables.locale import ParsedCells, kind_in_plural
 
-ROWS_AT_ONCE = 100_000
+# A chunk has up to this many rows, and about this many cells if the file is as wide as the training table was.
+ROWS_AT_ONCE, CELLS_AT_ONCE = 100_000, 4_000_000
 
 
 class Stream:
@@ -20,11 +21,12 @@ class Stream:
 
     def __init__(self, file: TableFile, encoder: Encoder) -> None:
         self.file, self.encoder = file, encoder
+        self.chunk_rows = min(ROWS_AT_ONCE, 1 + CELLS_AT_ONCE // max(1, len(encoder.schema.inputs)))
         self.spellings: dict[str, str | None] = {}
 
     def __iter__(self) -> Iterator[tuple[RawTable, Floats]]:
         counts = self.encoder.new_counts()
-        for chunk in self.file.chunks(ROWS_AT_ONCE):
+        for chunk in self.file.chunks(self.chunk_rows):
             values = self.encoder.encode(chunk, spelling_of=partial(self._spelling_of, chunk))
             self.encoder.count(counts, chunk, values)
             yield chunk, values
@@ -49,7 +51,7 @@ class Stream:
 
     def _proven_anywhere(self, column: Column, position: int) -> str | None:
         """Read the file again, as far as the first chunk that proves the column's spelling."""
-        for chunk in self.file.chunks(ROWS_AT_ONCE):
+        for chunk in self.file.chunks(self.chunk_rows):
             if spelling := self.encoder.parse(chunk, column, chunk.column(position)).parsed.proven_spelling:
                 return spelling
         return None

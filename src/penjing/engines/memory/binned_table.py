@@ -73,7 +73,7 @@ class BinnedTable:
         knots = _knots(values[:: 1 + len(values) // ROWS_TO_SAMPLE])
         with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
             scales = np.nan_to_num((1 << CODE_BITS) / N_KNOTS / np.diff(knots), posinf=0)
-        shape = len(self.columns), 1 << (CODE_BITS)
+        shape = len(self.columns), 1 << CODE_BITS
 
         def encode(first: int, last: int) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
             examples, is_mixed = np.full(shape, -1, np.int32), np.zeros(shape, np.uint8)

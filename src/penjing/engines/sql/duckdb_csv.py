@@ -40,12 +40,12 @@ class _TextFile:
         self._warn(messages)
         return replace(top, n_rows=0, row_numbers=())
 
-    def copy(self, positions: Sequence[int], width: int, copy: Path) -> None:
+    def write_parquet(self, positions: Sequence[int], width: int, path: Path) -> None:
         """Write the columns at some positions, of the `width` in all, as text."""
         schema, n_rows = pa.schema([(f"c{j}", pa.large_string()) for j in positions]), 0
         with (
             held_warnings() as messages,
-            ParquetWriter(copy, schema, use_dictionary=False, write_statistics=False) as writer,
+            ParquetWriter(path, schema, use_dictionary=False, write_statistics=False) as writer,
         ):
             for chunk in self.file.chunks(1 + CELLS_AT_ONCE // width):
                 columns = [chunk.written(j).cast(pa.large_string()) for j in positions]
@@ -94,7 +94,7 @@ def open_csv(
         parts, columns = [], ", ".join(f"nullif(c{j}, '') AS c{j}" for j in positions)
         for k, file in enumerate(files):
             copy = scratch.with_suffix(f".{k}")
-            file.copy(positions, len(first.names), copy)
+            file.write_parquet(positions, len(first.names), copy)
             parts.append(f"SELECT {columns}, file_row_number + {k << FILE_ROW_BITS} AS i FROM {parquet_scan([copy])}")
         return Query(f"({' UNION ALL '.join(parts)})")
 
