@@ -44,3 +44,9 @@ def test_a_file_with_no_rows_gives_only_the_header(model, tmp_path):
     (tmp_path / "t.csv").write_text("x,z\n")
     assert run("predict", model, tmp_path / "t.csv").stdout == "x,z,prediction\n"
     assert json.loads(run("predict", model, tmp_path / "t.csv", "--json").stdout) == []
+
+
+def test_a_timestamp_keeps_its_zone(model, tmp_path):
+    query = "SELECT 1 AS x, unnest([TIMESTAMPTZ '2022-02-12 15:38:14+08', NULL]) AS t"
+    duckdb.sql(query).write_parquet(str(path := tmp_path / "t.parquet"))
+    assert run("predict", model, path).stdout == "x,t,prediction\n1,2022-02-12 07:38:14+00:00,low\n1,,low\n"

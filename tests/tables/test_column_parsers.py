@@ -90,3 +90,10 @@ def test_any_digits_give_the_same_values_by_shape_as_one_at_a_time(shapes, seed,
         patch.setattr(text_cells, "MIN_CELLS_OF_A_SHAPE", 2)
         by_shape = parse_cells(TextCells(arrow.from_texts(cells)), kind, spelling)
     np.testing.assert_array_equal(by_shape, parse_cells(cells, kind, spelling))
+
+
+@pytest.mark.parametrize("utc", ["Z", " UTC", " GMT"])
+@pytest.mark.parametrize(("other", "n_warnings"), [("+02:00", 0), ("", 1)])
+def test_a_name_of_utc_is_a_zone(utc, other, n_warnings):
+    (column, _), messages = warnings_of(read, [f"2022-01-01T10:00:00{utc}", f"2022-01-02T10:00:00{other}"])
+    assert (column.signs, ["some without" in message for message in messages]) == (("zone",), [True] * n_warnings)

@@ -39,12 +39,6 @@ _ESCAPED_IN_JSON = r'[^ -~]|["\\]'
 Writer = Callable[[Any], str]
 
 
-def _joined(parts: Sequence[Arrow | str], separator: str = "") -> Arrow:
-    """Join each row's texts. A part that is one text goes in every row."""
-    given = (arrow.text_scalar(part) if isinstance(part, str) else part for part in (*parts, separator))
-    return pc.binary_join_element_wise(*given)
-
-
 def _each_distinct(values: Arrow, write: Writer) -> Arrow:
     codes, distinct = arrow.dictionary_of(values)
     return arrow.from_texts(list(map(write, distinct.to_pylist()))).take(arrow.from_numpy(codes))
@@ -58,11 +52,11 @@ def _as_python_writes(values: Arrow, unusual: str) -> tuple[Arrow, Mask]:
         # Outside this range, one or the other writes an exponent.
         is_left = is_left | ~((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e10))
         endings = arrow.from_texts(["", ".0"]).take(arrow.from_numpy((numbers == np.rint(numbers)).view(np.uint8)))
-        return _joined([arrow.from_numpy(numbers).cast(pa.large_string()), endings]), is_left
+        return arrow.joined([arrow.from_numpy(numbers).cast(pa.large_string()), endings]), is_left
     if pa.types.is_large_string(kind):
         return values, is_left | arrow.to_mask(pc.match_substring_regex(values, unusual))
     if pa.types.is_temporal(kind):
-        return pc.replace_substring(values.cast(pa.large_string()), ".000000", ""), is_left
+        return arrow.moments_as_text(values), is_left
     if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
         return values.cast(pa.large_string()), is_left
     return pa.nulls(len(values), pa.large_string()), np.ones(len(values), bool)
@@ -75,7 +69,7 @@ def _own_column(values: Any, write: Writer, unusual: str, quote: str = "") -> Ar
     values = arrow.whole(values)
     texts, is_left = _as_python_writes(values, unusual)
     if quote and not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
-        texts = _joined([quote, texts, quote])
+        texts = arrow.joined([quote, texts, quote])
     if not is_left.any():
         return texts
     mask = arrow.from_numpy(is_left)
@@ -126,10 +120,10 @@ def _csv_rows(columns: Iterable[Arrow], separator: str) -> Arrow:
         if not arrow.holds_any(texts, special):
             return texts
         needs_quotes = pc.match_substring_regex(texts, "[" + "".join(rf"\x{{{ord(c):x}}}" for c in special) + "]")
-        return pc.if_else(needs_quotes, _joined(['"', pc.replace_substring(texts, '"', '""'), '"']), texts)
+        return pc.if_else(needs_quotes, arrow.joined(['"', pc.replace_substring(texts, '"', '""'), '"']), texts)
 
     *first, last = map(quoted, columns)
-    return _joined([*first, _joined([last, "\n"])], separator)
+    return arrow.joined([*first, arrow.joined([last, "\n"])], separator)
 
 
 def write_csv(
@@ -181,7 +175,7 @@ def write_json(file: IO[str], tree: Tree, outputs: Sequence[OutputKind], streams
             for name, column in zip(names, columns, strict=True):
                 parts += [(", " if parts else ",\n {") + f"{json.dumps(name)}: ", column]
             # The first row has no comma before it.
-            _write_rows(file, _joined([*parts, "}"]), skip=0 if n_rows else 1)
+            _write_rows(file, arrow.joined([*parts, "}"]), skip=0 if n_rows else 1)
             n_rows += table.n_rows
     file.write("\n]\n")
     return n_rows

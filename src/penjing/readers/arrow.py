@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from penjing.arrays import Indices, Mask
@@ -72,8 +73,11 @@ def to_bytes(texts: Arrow) -> tuple[NDArray[np.uint8], Indices]:
     )
 
 
-def from_texts(texts: Sequence[str]) -> Arrow:
-    """An array of Python's texts."""
+def from_texts(texts: Sequence[Any]) -> Arrow:
+    """An array of Python's texts, with a null for None."""
+    if None in texts:
+        is_null = from_numpy(np.array([text is None for text in texts]))
+        return pc.if_else(is_null, pa.nulls(1, pa.large_string())[0], from_texts([text or "" for text in texts]))
     encoded = list(map(str.encode, texts))
     return from_bytes(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
 
@@ -85,9 +89,15 @@ def empty_texts(count: int) -> Arrow:
     )
 
 
-def text_scalar(text: str) -> Any:
-    """One text, for a compute function that is also given arrays from this module."""
-    return from_texts([text])[0]
+def joined(parts: Sequence[Arrow | str], separator: str = "") -> Arrow:
+    """Join each row's texts. A part that is one text goes in every row."""
+    given = (from_texts([part])[0] if isinstance(part, str) else part for part in (*parts, separator))
+    return pc.binary_join_element_wise(*given)
+
+
+def moments_as_text(values: Arrow) -> Arrow:
+    """Dates, or timestamps in microseconds, as Python writes them."""
+    return pc.replace_substring(values.cast(pa.large_string()), ".000000", "")
 
 
 def holds_any(texts: Arrow, characters: Sequence[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from penjing.column import text_of
@@ -40,9 +41,13 @@ class ExpectedColumns:
         """The user's missing values, from the tree and from the options."""
         return {*self.missing_values, *map(text_of, options.missing_values or ())}
 
+    @cached_property
+    def _folded_names(self) -> set[str]:
+        return set(map(folded, self.names))
+
     def found_in(self, cells: Sequence[Any]) -> bool:
         """Whether a row holds one of the names, in any case."""
-        return not {folded(trimmed(text_of(cell))) for cell in cells}.isdisjoint(map(folded, self.names))
+        return not self._folded_names.isdisjoint(folded(trimmed(text_of(cell))) for cell in set(cells))
 
 
 @dataclass(frozen=True)

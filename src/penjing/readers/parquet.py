@@ -86,7 +86,12 @@ def _table_of(columns: list[Any], names: list[str], kinds: list[str], source: st
             return column_of(columns[j], names[j])
         return _column_of(columns[j], names[j], zoned=kinds[j] == _ZONED)
 
-    return RawTable(names, len(columns[0]), column, source=source, written=columns.__getitem__, remarks=["Parquet"])
+    def written(j: int) -> Any:
+        if kinds[j] != _ZONED:
+            return columns[j]
+        return arrow.joined([arrow.moments_as_text(arrow.whole(columns[j])), "+00:00"])
+
+    return RawTable(names, len(columns[0]), column, source=source, written=written, remarks=["Parquet"])
 
 
 def _filled(values: Arrow, stored: Any, dtype: Any, blank: Any) -> Any:

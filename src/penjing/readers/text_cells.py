@@ -45,7 +45,7 @@ def _shapes_of(texts: Arrow) -> Arrow:
 
 
 class TextCells(Cells):
-    """Texts in an Arrow array, which may be chunked. Only a Parquet file's may be null."""
+    """Texts in an Arrow array, which may be chunked. Those of delimited text are never null."""
 
     def __init__(self, values: Arrow) -> None:
         self.values = values

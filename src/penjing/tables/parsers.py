@@ -7,7 +7,7 @@ day, month and year in a date. `tables.locale` chooses one for each column.
 import math
 import re
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,7 +46,7 @@ _MONTHS = "january february march april may june july august september october n
 MONTH_NUMBERS = {name[:n]: k for k, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
 _TIME_OF_DAY = (
     r"(?P<noon>[上下]午)?\s?(?P<hour>\d\d?)[:时](?P<minute>\d\d)分?(?::?(?<=\D)(?P<second>\d\d)秒?(?:[.,](?P<part>\d+))?)?"
-    r"\s?(?P<half>[ap]\.?m\.?)?\s?(?:z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?"
+    r"\s?(?P<half>[ap]\.?m\.?)?\s?(?P<utc>z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?"
 )
 _TIME = re.compile(_TIME_OF_DAY, re.IGNORECASE)
 # A month's name needs no gap beside it, as in 14MAY2021.
@@ -128,7 +128,7 @@ def full_year(year: Any, n_digits: int) -> Any:
 
 
 def _time_of(layout: MomentLayout) -> time:
-    parts, zone = layout.parts, None
+    parts, zone = layout.parts, UTC if layout.parts["utc"] else None
     hour = int(parts["hour"]) if layout.is_afternoon is None else int(parts["hour"]) % 12 + 12 * layout.is_afternoon
     if parts["zone"]:
         digits = parts["zone"][1:].replace(":", "")

@@ -12,7 +12,9 @@ from penjing.column import DAY, EPOCH, MICROSECOND, ColumnKind
 from penjing.engines.sql.backend import Backend, Query, StoredKind, StoredTable
 from penjing.errors import Error, quoted
 from penjing.messages import tr
+from penjing.readers import arrow
 from penjing.readers.raw import RawColumn, RawTable, column_of
+from penjing.readers.text_cells import TextCells
 
 # A table with at most this many rows has every column profiled in full.
 SHORT_TABLE_ROWS = 100_000
@@ -173,6 +175,8 @@ class Profiler:
         if position in self.stored.enum_levels:
             codes = {level: code for code, level in enumerate([*self.stored.enum_levels[position], None])}
             return RawColumn(np.array([codes[cell] for cell in profile.cells], np.intp), list(codes), declared=True)
+        if self.stored.kinds[position] == "text":
+            return column_of(TextCells(arrow.from_texts(profile.cells)), name)
         decode = _DECODERS.get(self.stored.kinds[position], lambda cell: cell)
         try:
             column = column_of([None if cell is None else decode(cell) for cell in profile.cells], name)
