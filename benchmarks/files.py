@@ -6,16 +6,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import pandas
 from sklearn.datasets import load_iris
 
 import penjing
 from benchmarks import problems
-from benchmarks.timing import Race, Timed, in_fresh_process
+from benchmarks.timing import Race, Timed, in_fresh_process, median_seconds
+from penjing.options import Options
+from penjing.tables.training_table import read_examples
 
 N_RUNS = 5
 PENJING = Path(sys.executable).with_name("penjing")
@@ -42,12 +45,13 @@ def _mixed(rows: int, suffix: str = ".csv") -> Path:
     return path
 
 
-@cache
-def _reading(suffix: str) -> list[list[float]]:
-    """The median bytes and seconds that penjing takes to read the large table, and those of pandas."""
-    paths = _mixed(1_000_000, suffix), _mixed(500, suffix)
-    runs = [[in_fresh_process(reader, *paths) for reader in ("read", "read_in_pandas")] for _ in range(N_RUNS)]
-    return np.median(runs, axis=0).tolist()
+def _on_one_core(work: Callable[[], object]) -> Timed:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        return Timed(median_seconds(work)[0])
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def _run(command: list[object], *, one_core: bool) -> tuple[float, float]:
@@ -73,8 +77,10 @@ def _in_turn(*commands: list[object], one_core: bool = False) -> list[list[float
 
 def reading() -> Iterator[Race]:
     """Reading, typing and encoding a table, against pandas reading it."""
-    for suffix, name in {".csv": "CSV", ".parquet": "Parquet"}.items():
-        yield Race(f"read 1,000,000 x 10 from {name}", "pandas", *(Timed(seconds) for _, seconds in _reading(suffix)))
+    for name, suffix, reader in (("CSV", ".csv", pandas.read_csv), ("Parquet", ".parquet", pandas.read_parquet)):
+        path = _mixed(1_000_000, suffix)
+        readers = partial(read_examples, path, "target", Options()), partial(reader, path)
+        yield Race(f"read 1,000,000 x 10 from {name}", "pandas", *map(_on_one_core, readers))
 
 
 def commands() -> Iterator[Race]:
@@ -96,7 +102,7 @@ def commands() -> Iterator[Race]:
 
 def growth() -> Iterator[tuple[str, str]]:
     """What was measured, and its figure, for the reader's memory and for the default command as the table grows."""
-    (ours, _), (theirs, _) = _reading(".csv")
+    ours, theirs = (in_fresh_process(name, _mixed(1_000_000), _mixed(500))[0] for name in ("read", "read_in_pandas"))
     yield "Peak memory to read 1,000,000 x 10 from CSV, over that of pandas", f"{ours / theirs:.1f}"
     sizes = (1_000, 10_000, 30_000, 100_000, 1_000_000)
     times = _in_turn(*([PENJING, "fit", _mixed(rows), "-t", "target"] for rows in sizes))

@@ -37,9 +37,8 @@ def read_in_pandas(path: str, small: str) -> Callable[[], object]:
     """Read a file with pandas, likewise."""
     import pandas
 
-    reader = pandas.read_csv if path.endswith(".csv") else pandas.read_parquet
-    reader(small)
-    return partial(reader, path)
+    pandas.read_csv(small)
+    return partial(pandas.read_csv, path)
 
 
 def _bytes(field: str) -> int:

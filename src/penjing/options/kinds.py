@@ -144,6 +144,8 @@ class Choice(Kind):
         return isinstance(value, str) and self._chosen(value) is not None
 
     def _chosen(self, value: str) -> str | None:
+        if value in self.choices:
+            return value
         return next((choice for choice in self.choices if _letters(choice) == _letters(value)), None)
 
     def normalise(self, value: Any) -> Any:

@@ -153,6 +153,9 @@ def _has_words(inferrer: TypeInferrer, distinct: Sequence[Any]) -> bool:
 
 
 def _has_few_integers(values: Floats) -> bool:
+    # The first rows rule out most quantities.
+    if len({value for value in values[: 5 * MAX_INTEGER_CLASSES].tolist() if value == value}) > MAX_INTEGER_CLASSES:
+        return False
     known = values[~np.isnan(values)]
     if not (known == np.rint(known)).all() or np.abs(known).max() >= 2**63:
         return False

@@ -16,7 +16,7 @@ from penjing.threads import MAX_STREAMED_WORK, Block, over_blocks
 from penjing.tree.splits import Records
 
 # Shortlists are made a few at a time, so that memory stays bounded even if no bin can be ruled out.
-SLOTS_AT_ONCE = 1 << 19
+SLOTS_AT_ONCE = 1 << 17
 # Rounding may move the gain at an edge by up to this share of it.
 ROUNDING = 1e-7
 _NO_LEVELS = np.empty((0, 2), np.int32)

@@ -76,7 +76,6 @@ def column_layout(values: Floats, schema: Schema, recipe: Recipe, task: Task, th
     # Only the sorted search can keep a minimum gap between the values on either side of a cut.
     max_distinct = 0 if recipe.search.min_value_gap else min(MAX_FEW_VALUES, n_rows // MIN_ROWS_PER_VALUE)
     distinct = np.full((n_columns, max_distinct), np.nan)
-    # The rows of the other columns are left all but unwritten, and so take no memory.
     ranks = np.empty((n_columns, n_rows), np.uint8) if max_distinct else _NO_RANKS
 
     def find_few_values(first: int, last: int) -> None:
@@ -93,7 +92,7 @@ def column_layout(values: Floats, schema: Schema, recipe: Recipe, task: Task, th
     return ColumnLayout(
         columns,
         distinct,
-        ranks,
+        ranks if max_distinct and (methods == FEW_VALUES).any() else _NO_RANKS,
         _skipped(schema, recipe),
         any_sorted=bool(n_sorted),
         any_coded=bool(n_sorted < n_columns),
