@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from penjing import progress
-from penjing.arrays import Floats, Mask
+from penjing.arrays import Floats, Indices, Mask
 from penjing.messages import trn
 from penjing.readers import arrow
 from penjing.readers.arrow import Arrow
@@ -35,13 +35,17 @@ _is_harmless = re.compile(HARMLESS_TEXT).fullmatch
 _MAY_BE_FORMULA = rf"^[\pC\pZ{re.escape(''.join(FORMULA_STARTS))}]"
 _ESCAPED_IN_JSON = r'[^ -~]|["\\]'
 
-# It writes one cell.
+# A function that gives the text of one cell.
 Writer = Callable[[Any], str]
+
+
+def _written_once_each(codes: Indices, distinct: Sequence[Any], write: Writer) -> Arrow:
+    return arrow.from_texts(list(map(write, distinct))).take(arrow.from_numpy(codes))
 
 
 def _each_distinct(values: Arrow, write: Writer) -> Arrow:
     codes, distinct = arrow.dictionary_of(values)
-    return arrow.from_texts(list(map(write, distinct.to_pylist()))).take(arrow.from_numpy(codes))
+    return _written_once_each(codes, distinct.to_pylist(), write)
 
 
 def _as_python_writes(values: Arrow, unusual: str) -> tuple[Arrow, Mask]:
@@ -83,8 +87,7 @@ def _added_names(tree: Tree, outputs: Sequence[OutputKind], taken: list[str]) ->
 def _added_column(values: NDArray[Any], write: Writer) -> Arrow:
     if values.dtype.kind in "biuf":
         return _each_distinct(arrow.from_numpy(values), write)
-    codes, distinct = Cells.of(values.tolist()).factored()
-    return arrow.from_texts(list(map(write, distinct))).take(arrow.from_numpy(codes))
+    return _written_once_each(*Cells.of(values.tolist()).factored(), write)
 
 
 def _added_columns(tree: Tree, outputs: Sequence[OutputKind], values: Floats, write: Writer) -> list[Arrow]:

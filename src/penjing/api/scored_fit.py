@@ -15,14 +15,14 @@ from penjing.api.evidence import evaluate
 from penjing.api.training_input import TrainingInput, open_training_input
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.errors import Error, warn
-from penjing.grow.source import LabelledData
+from penjing.grow.source import FoldFilters, LabelledData
 from penjing.messages import tr
 from penjing.options import Options, resolution
 from penjing.processes import in_background
 from penjing.score.metrics import baseline_answers, needs_probabilities, score_of
 from penjing.score.trial import Trial
 from penjing.threads import thread_count
-from penjing.train.cross_validation import Fold, FoldResult, fit_fold, trial_of
+from penjing.train.cross_validation import FoldResult, fit_fold, trial_of
 from penjing.train.pipeline import train
 from penjing.train.validation import hold_out
 from penjing.tree.tree import Tree
@@ -63,7 +63,7 @@ def _n_folds_needed(data: LabelledData) -> int:
     return math.ceil(N_FOLDS * min(1, n_rows / len(data)))
 
 
-def _refit(data: LabelledData, options: Options, validation: LabelledData | None, fold: Fold) -> FoldResult:
+def _refit(data: LabelledData, options: Options, validation: LabelledData | None, fold: FoldFilters) -> FoldResult:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The fit on all rows gives these warnings too.
         return fit_fold(data, options, validation, fold, data.schema.task.metric)

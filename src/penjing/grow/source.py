@@ -17,6 +17,8 @@ from penjing.tree.tree import Tree
 
 # Picks some rows, or a part of each row's count, in a form that only their engine reads.
 RowFilter: TypeAlias = Any
+# The filters for the training rows and for the test rows.
+FoldFilters = tuple[RowFilter, RowFilter]
 
 # The most entries that a batch's table of candidates, or of sums, may have.
 _MAX_BATCH_ENTRIES = 1 << 20
@@ -161,10 +163,10 @@ class LabelledData(Protocol):
     def row_weight(self) -> float | None:
         """None if the weights count rows. Otherwise the weight that is worth one row, as in `Rows`."""
 
-    def hold_out(self, share: float, seed: int) -> tuple[RowFilter, RowFilter]:
+    def hold_out(self, share: float, seed: int) -> FoldFilters:
         """Draw the rows to train on and the rows to hold out."""
 
-    def folds(self, cv: Any, seed: int) -> list[tuple[RowFilter, RowFilter]]:
+    def folds(self, cv: Any, seed: int) -> list[FoldFilters]:
         """Draw each fold's training rows and test rows."""
 
     def take(self, keep: RowFilter) -> Self:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from penjing.arrays import Floats
-from penjing.grow.source import LabelledData, RowFilter
+from penjing.grow.source import FoldFilters, LabelledData
 from penjing.grow.stopping import leaf_price
 from penjing.kernels.records import TOLERANCE
 from penjing.options.recipes import Recipe
@@ -18,7 +18,7 @@ from penjing.tree.tree import Tree
 HeldOutTest = tuple[Tree, LabelledData]
 
 
-def pruning_folds(data: LabelledData, recipe: Recipe) -> list[tuple[RowFilter, RowFilter]]:
+def pruning_folds(data: LabelledData, recipe: Recipe) -> list[FoldFilters]:
     """The training rows and test rows of the folds that size a tree."""
     return data.folds(recipe.cv, recipe.random_state)[: recipe.max_folds]
 

@@ -39,7 +39,6 @@ class TableFile:
     """A file that can be read more than once. A stream, a pipe or standard input ('-') is copied to a temporary file.
 
     `source` is what messages call the file. `encoding` is the one given, or the one detected by the first read.
-    `packing` is the format that the first read found it compressed in, if any.
     """
 
     def __init__(
@@ -47,7 +46,6 @@ class TableFile:
     ) -> None:
         self.options, self.expected = options, expected
         self.encoding = options.encoding
-        self.packing: str | None = None
         is_path = isinstance(file, str | os.PathLike)
         name = os.fspath(file) if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
         self.source = name if isinstance(name, str) else tr("the stream")
@@ -108,7 +106,6 @@ class TableFile:
         """Yield the table in chunks of about this many rows. Only delimited text and Parquet come in more than one."""
         try:
             with content_of(self.path, self.source) as content:
-                self.packing = content.packing
                 if self.options.sheet is not None and content.format != "workbook":
                     raise Error(tr("{option.sheet} is given, but {source} is not a workbook.", source=self.source))
                 read = self._read_text if content.format == "text" else self._read_binary

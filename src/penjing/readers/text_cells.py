@@ -96,13 +96,12 @@ class TextCells(Cells):
         return codes, distinct.to_pylist()
 
     def coded(self) -> tuple[NDArray[Any], Sequence[Any] | None]:
-        values = self.values
         if len(self) >= ROWS_TO_SAMPLE:
             starts = range(0, len(self), len(self) // SAMPLED_RUNS)
             first, *others = (self.take(slice(start, start + ROWS_TO_SAMPLE // SAMPLED_RUNS)) for start in starts)
             if 2 * len(first.followed_by(others).values.unique()) > ROWS_TO_SAMPLE:
                 return np.arange(len(self)), self
-        codes, distinct = arrow.dictionary_of(values)
+        codes, distinct = arrow.dictionary_of(self.values)
         return codes, distinct.to_pylist() if len(distinct) <= MAX_LISTED else TextCells(distinct)
 
     @cached_property

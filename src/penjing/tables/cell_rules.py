@@ -130,12 +130,16 @@ class CellRules:
         """The level texts that trimming would change, which must be looked for before a cell is trimmed."""
         return [text for text in self.level_texts if self.padding and trimmed(text) != text]
 
+    @property
+    def _missing_cells(self) -> frozenset[Any]:
+        return self.missing_texts.union(self.missing_numbers) if self.missing_numbers else self.missing_texts
+
     def clean(self, cells: Sequence[Any]) -> list[Any]:
         """Apply steps 1 to 3: trim the text, and put None for each cell that is missing by then."""
         if self.padding:
             levels = self.matcher.by_text if self.levels else ()
             cells = [trimmed(cell) if type(cell) is str and cell not in levels else cell for cell in cells]
-        missing = self.missing_texts.union(self.missing_numbers) if self.missing_numbers else self.missing_texts
+        missing = self._missing_cells
         return list(cells) if missing.isdisjoint(cells) else [None if cell in missing else cell for cell in cells]
 
     def present(self, raw: RawColumn) -> tuple[Cells, Indices]:
@@ -143,7 +147,7 @@ class CellRules:
         codes, cells = raw.as_cells()
         if self.padding:
             cells = Cells.of(self.clean(cells)) if self.padded_levels else cells.trimmed()
-        is_present = ~cells.are_in([None, *self.missing_texts, *self.missing_numbers])
+        is_present = ~cells.are_in([None, *self._missing_cells])
         if is_present.all():
             return cells, codes
         positions = np.flatnonzero(is_present)

@@ -11,16 +11,13 @@ from numpy.typing import NDArray
 from penjing import progress
 from penjing.arrays import Floats
 from penjing.errors import Error
-from penjing.grow.source import LabelledData, RowFilter
+from penjing.grow.source import FoldFilters, LabelledData
 from penjing.messages import tr
 from penjing.options import Options
 from penjing.score.metrics import baseline_answers, needs_probabilities
 from penjing.score.trial import MIN_ROWS_TO_SCORE, Trial
 from penjing.tasks import Answers, Task
 from penjing.train.pipeline import train
-
-# The training rows and the test rows.
-Fold = tuple[RowFilter, RowFilter]
 
 
 class _Answered(NamedTuple):
@@ -59,7 +56,7 @@ def _metrics(task: Task, metric: str) -> list[str]:
 
 
 def fit_fold(
-    data: LabelledData, options: Options, validation: LabelledData | None, fold: Fold, metric: str
+    data: LabelledData, options: Options, validation: LabelledData | None, fold: FoldFilters, metric: str
 ) -> FoldResult:
     """Fit on a fold's training rows, and answer its test rows in a way that can be scored by `metric` too."""
     (training, test), started = fold, time.perf_counter()
@@ -71,7 +68,11 @@ def fit_fold(
 
 
 def run_trial(
-    data: LabelledData, options: Options, validation: LabelledData | None, folds: list[Fold], metric: str | None = None
+    data: LabelledData,
+    options: Options,
+    validation: LabelledData | None,
+    folds: list[FoldFilters],
+    metric: str | None = None,
 ) -> Trial:
     """Fit on each fold's training rows, and score on its test rows. The score is `metric`, or else the main metric."""
     metric = data.schema.task.metric if metric is None else data.schema.task.check_metric(metric)

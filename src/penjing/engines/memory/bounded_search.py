@@ -19,7 +19,7 @@ from penjing.tree.splits import Records
 SLOTS_AT_ONCE = 1 << 17
 # Rounding may move the gain at an edge by up to this share of it.
 ROUNDING = 1e-7
-_NO_LEVELS = np.empty((0, 2), np.int32)
+NO_LEVELS = np.empty((0, 2), np.int32)
 
 
 def _floors(reached: Floats, ties: Floats, n_ranked: int | None) -> Floats:
@@ -57,7 +57,7 @@ def _scanned(params: SearchParams, table: SearchTable, shortlist: Shortlist, sum
         table._replace(values=shortlist.values, columns=column),
         SearchNodes(slots, shortlist.entries, sums, ties, bounds=np.empty((0, 2))),
         Block(0, len(sums), 0, 1),
-        CandidateTable(found, _NO_LEVELS),
+        CandidateTable(found, NO_LEVELS),
     )
     cuts = found[:, 0]
     for side in ("first", "last"):

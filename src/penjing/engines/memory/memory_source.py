@@ -46,6 +46,10 @@ class WholeTable:
         return WholeTable(float(examples.weights.min()), observed)
 
 
+def _entries_in(prepared: Entries | Histograms | None) -> Entries | None:
+    return None if isinstance(prepared, Histograms) else prepared
+
+
 class _RootNode(NamedTuple):
     """All of a source's rows, before any split."""
 
@@ -203,9 +207,6 @@ class MemoryBatch:
     def _params(self) -> SearchParams:
         return self.source.params | {"unit_weights": self.unit_weights}
 
-    def _entries(self) -> Entries | None:
-        return None if isinstance(self.prepared, Histograms) else self.prepared
-
     def search(self, ties: Floats, n_ranked: int | None = None) -> MemoryCandidates:
         """Find every column's best split at every node."""
         source, nodes, params = self.source, self.nodes, self._params()
@@ -230,7 +231,7 @@ class MemoryBatch:
         shares = missing_shares(recipe, branching) if fractional or branching.unplaced else branching.known
         if recipe.missing == "surrogate":
             params = surrogate_params(source.params, source.lightest_row)
-            entries = self._entries()
+            entries = _entries_in(self.prepared)
             searched = source.binned if entries is None else entries
             assert searched is not None
             splits = with_surrogates(splits, source.splitter, params, searched, slots, branching)
@@ -314,7 +315,7 @@ class MemoryPartition:
         if not len(children):
             return
         source, spans, max_slots = self.source, self.slots.spans, self.source.max_slots
-        entries = None if isinstance(self.prepared, Histograms) else self.prepared
+        entries = _entries_in(self.prepared)
         if entries is not None and self.move is not None:
             entries = source.move_entries(entries, self.move, children)
         elif entries is None and not source.are_large(spans[children]):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penjing.arrays import Floats, Indices
-from penjing.engines.memory.bounded_search import best_bounded_splits
+from penjing.engines.memory.bounded_search import NO_LEVELS, best_bounded_splits
 from penjing.engines.memory.buffers import Buffers
 from penjing.engines.memory.layout import ColumnLayout
 from penjing.engines.memory.presort import Entries
@@ -33,7 +33,6 @@ from penjing.tree.splits import Records
 
 _NO_ENTRIES = np.empty(0, np.uint32)
 _NO_STEPS = np.empty(0, np.int64)
-_NO_LEVELS = np.empty((0, 2), np.int32)
 
 
 def search_params(recipe: Recipe, task: Task) -> SearchParams:
@@ -101,8 +100,8 @@ class Splitter:
             inverses=np.empty(0),
             entropy_terms=np.empty(0),
             entropy_steps=_NO_STEPS,
-            entropy_unit=2.0
-            ** (len(values).bit_length() + 5 - 62),  # n log n is below 2**5 n, and a sum may take 62 bits.
+            # n log n is below 2**5 n, and a sum may take 62 bits.
+            entropy_unit=2.0 ** (len(values).bit_length() + 5 - 62),
         )
         level_counts = layout.columns["n_codes"][layout.columns["method"] != FEW_VALUES]
         self.n_categories, self.n_levels = np.count_nonzero(level_counts), int(level_counts.sum())
@@ -145,7 +144,7 @@ class Splitter:
             table = table._replace(altered_priors=np.ones(2))
         n_columns = len(layout.columns)
         records = self.buffers.empty(len(spans) * n_columns, SPLIT).reshape(-1, n_columns)
-        levels = _NO_LEVELS
+        levels = NO_LEVELS
         if layout.any_coded:
             # A candidate lists at most one level for each of its node's slots.
             room = np.minimum((spans[:, 1] - spans[:, 0]) * self.n_categories, self.n_levels)
@@ -195,7 +194,7 @@ class Splitter:
         rises = np.append(True, (ordered[1:] != ordered[:-1]) & ~np.isnan(ordered[:-1]))
         node = SearchNodes(slots, (order << 1 | rises).astype(np.uint32), stats.sums, np.array([tie]), stats.bounds)
         gains = np.full(len(rows), -np.inf)
-        best = CandidateTable(np.empty((1, 1), SPLIT), _NO_LEVELS)
+        best = CandidateTable(np.empty((1, 1), SPLIT), NO_LEVELS)
         best_sorted_splits(params, table, node, Block(0, 1, 0, 1), best, gains)
 
         # To get their thresholds, the cuts are passed off as the candidates of as many nodes.
@@ -205,7 +204,7 @@ class Splitter:
         cuts["first"][:, 0], cuts["last"][:, 0] = rows[above - 1], rows[above]
         nodes, ranking = np.arange(len(cuts)), np.zeros(cuts.shape, np.intp)
         splits, _ = finish_splits(
-            table, CandidateTable(cuts, _NO_LEVELS), nodes, ranking, strict=self.strict, rounded=self.rounded
+            table, CandidateTable(cuts, NO_LEVELS), nodes, ranking, strict=self.strict, rounded=self.rounded
         )
         splits["column"] = column
         return splits[:, 0], rows[above - 1].astype(np.intp)
