@@ -12,7 +12,7 @@ from helpers import ROOT
 pytestmark = pytest.mark.install
 
 # What the package reads at run time, and what type checkers read.
-DATA_FILES = ["locale/**/*.mo", "views/report/page/**/*.*", "datasets/*.csv", "kernels/*.pyi", "py.typed"]
+DATA_FILES = ["locale/**/*.mo", "**/page/*.*", "datasets/*.csv", "kernels/*.pyi", "py.typed"]
 
 
 def call(*command, cwd=None):

@@ -13,13 +13,11 @@ from penjing.kernels.records import UNSEEN
 from penjing.messages import tr
 from penjing.options import StyleOptions
 from penjing.tables.examples import Examples, Rows
-from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import level_text
 from penjing.views.format import percent, score_text, shown
 from penjing.views.metric_text import worsening_name
 from penjing.views.picture import colours, heading
-from penjing.views.picture.legend import branch_legend
 from penjing.views.picture.text_metrics import font_family
 from penjing.views.report.page_evidence import page_evidence
 from penjing.views.report.page_model import page_model
@@ -28,29 +26,16 @@ from penjing.views.task_drawing import drawing_for
 from penjing.views.task_text import task_text
 from penjing.views.tree_notes import tree_notes
 from penjing.views.tree_text import validation_line
+from penjing.views.viewer.modules import VIEWER_STYLE, joined_modules
 
 PAGE_FOLDER = Path(__file__).with_name("page")
-# They are joined into one script in this order, so each may use those before it as it loads.
-SCRIPTS = (
-    "model.js",
-    "format.js",
-    "elements.js",
-    "outputs.js",
-    "scoring.js",
-    "layout.js",
-    "viewer.js",
-    "draw.js",
-    "controls.js",
-    "node_panel.js",
-    "row_form.js",
-    "rule_list.js",
-)
 N_PERMUTATIONS = 5
 CSS_VARIABLES = {
     "text": colours.INK,
     "muted": colours.MUTED,
     "line": colours.LINE,
     "track": colours.TRACK,
+    "sheet": colours.WHITE,
     "accent": colours.PALETTE[0],
     "family": font_family(),
 }
@@ -118,7 +103,6 @@ def report_of(tree: Tree, rows: Rows | None, style: StyleOptions, costs: Floats 
     tree = tree if rows is None else tree.reading(rows.values)
     drawing, gains = drawing_for(tree, style), gain_importances(tree)
     tally, examples = None if rows is None else tally_of(tree, rows), rows if isinstance(rows, Examples) else None
-    routings = [routing_at(tree, node) for node in np.flatnonzero(~tree.is_leaf).tolist()]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
     return environment.from_string(_page_file("report.html")).render(
@@ -126,7 +110,6 @@ def report_of(tree: Tree, rows: Rows | None, style: StyleOptions, costs: Floats 
         has_own_title=bool(style.title),
         subtitle=_subtitle(tree),
         notes=list(map(shown, tree_notes(tree, advice=False))),
-        legend=drawing.colour_legend() + branch_legend(routings),
         fields=_form_fields(tree, gains),
         unseen=int(UNSEEN),
         importances=_importance_tables(tree, gains, examples),
@@ -136,6 +119,6 @@ def report_of(tree: Tree, rows: Rows | None, style: StyleOptions, costs: Floats 
         evidence=page_evidence(tree, tally, costs),
         model=page_model(drawing, None if tally is None else node_scores(tree, tally)),
         css_variables=CSS_VARIABLES,
-        style=_page_file("report.css"),
-        script="\n".join(map(_page_file, SCRIPTS)),
+        style=VIEWER_STYLE.read_text(encoding="utf-8") + _page_file("report.css"),
+        script=joined_modules(PAGE_FOLDER / "report.js"),
     )

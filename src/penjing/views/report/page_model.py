@@ -1,11 +1,9 @@
 """A tree as the JSON values that the report's scripts read.
 
-Every figure that the page shows is sent as finished text. The numbers that scoring a row needs are sent unrounded, and
-only sizes and positions on the screen are rounded, to keep the page small.
+Every figure that the page shows is sent as finished text. The numbers that scoring a row needs are sent unrounded.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -16,52 +14,20 @@ from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import FULL, branch_text, rule_text
 from penjing.views.format import percent, shown
-from penjing.views.picture import colours
-from penjing.views.picture.drawn_node import DrawnNode
-from penjing.views.picture.edge_label import EdgeLabel, edge_label
-from penjing.views.picture.node_box import node_box
-from penjing.views.picture.scene import MAX_WHOLE_LEAVES
 from penjing.views.report.page_routing import RoutingWriter, field_rules
 from penjing.views.rivals import Rivals, rival_notes
 from penjing.views.significance_text import p_text
 from penjing.views.task_drawing import TaskDrawing
 from penjing.views.task_text import node_prediction_text
 from penjing.views.tree_text import smoothing_line
-
-JsonObject = dict[str, Any]
-
-
-def _appearance(drawn: DrawnNode) -> JsonObject:
-    """What it takes to draw a node's box, its edge label and its branch as the picture does."""
-    box, label = drawn.box, drawn.label
-    return {
-        "kind": box.kind,
-        "title": box.title,
-        "headline": box.headline,
-        "notes": box.notes,
-        "size": np.round(box.size).tolist(),
-        "colour": box.colour,
-        "lineColour": colours.line_colour(box.colour),
-        "textColour": colours.text_colour(box.colour),
-        "bar": [(round(start, 3), round(end, 3), colour) for start, end, colour in box.bar],
-        "marker": box.marker,
-        "label": {"lines": label.lines, "takesMissing": label.takes_missing, "size": np.round(label.size).tolist()},
-        "branchColour": drawn.branch_colour,
-        "branchWidth": round(drawn.branch_width, 1),
-        "outletWidth": round(drawn.outlet_width, 1),
-    }
+from penjing.views.viewer.viewer_model import JsonObject, viewer_model
 
 
-def _node_fields(drawing: TaskDrawing, node: int, label: EdgeLabel) -> JsonObject:
+def _node_fields(drawing: TaskDrawing, node: int) -> JsonObject:
     tree = drawing.tree
-    parent, weight = int(tree.parents[node]), float(tree.rows[node])
-    drawn = DrawnNode(parent, int(tree.depths[node]), node_box(drawing, node), label, weight / tree.rows[0])
-    fields = {
-        "id": int(tree.ids[node]),
-        "parent": parent,
-        "weight": weight,
+    fields: JsonObject = {
         "rows": drawing.rows(node),
-        "fit": drawing.fit(node) if weight else "",
+        "fit": drawing.fit(node) if tree.rows[node] else "",
         "predictionText": node_prediction_text(tree, node),
         "rule": rule_text(tree, node),
     }
@@ -69,7 +35,7 @@ def _node_fields(drawing: TaskDrawing, node: int, label: EdgeLabel) -> JsonObjec
         fields |= {"prediction": tree.predictions[node].item(), "outputs": tree.outputs[node].tolist()}
     if (label_text := drawing.label(node)) is not None:
         fields["labelText"] = shown(label_text)
-    return fields | _appearance(drawn) | drawing.page_node_fields(node)
+    return fields | drawing.page_node_fields(node)
 
 
 def _rival_fields(tree: Tree, node: int) -> JsonObject:
@@ -91,13 +57,13 @@ def _rival_fields(tree: Tree, node: int) -> JsonObject:
 
 
 def _nodes(drawing: TaskDrawing) -> list[JsonObject]:
-    """Every node, in the tree's own breadth-first order."""
+    """What the report knows of each node besides how to draw it, in the tree's own breadth-first order."""
     tree = drawing.tree
-    writer, leaves_below, below_forced = RoutingWriter(tree), tree.leaves_below(), below_forced_split(tree)
-    nodes = [_node_fields(drawing, 0, EdgeLabel()) | {"belowForcedSplit": False}]
+    writer, below_forced = RoutingWriter(tree), below_forced_split(tree)
+    nodes = [_node_fields(drawing, 0) | {"belowForcedSplit": False}]
     for node in np.flatnonzero(~tree.is_leaf).tolist():
         routing = routing_at(tree, node)
-        nodes[node] |= {"routing": writer.write(routing), "leafCount": leaves_below[node]} | _rival_fields(tree, node)
+        nodes[node] |= {"routing": writer.write(routing)} | _rival_fields(tree, node)
         for branch, child in enumerate(tree.children(node)):
             branch_fields = {
                 "condition": branch_text(routing, branch),
@@ -105,7 +71,7 @@ def _nodes(drawing: TaskDrawing) -> list[JsonObject]:
                 "shareText": percent(routing.shares[branch]),
                 "belowForcedSplit": below_forced[child],
             }
-            nodes.append(_node_fields(drawing, child, edge_label(routing, branch)) | branch_fields)
+            nodes.append(_node_fields(drawing, child) | branch_fields)
     return nodes
 
 
@@ -115,13 +81,16 @@ def page_model(drawing: TaskDrawing, table_scores: Sequence[JsonObject] | None) 
     if table_scores is not None:
         for fields, scores in zip(nodes, table_scores, strict=True):
             fields["onTable"] = scores
-    return {
-        "nodes": nodes,
-        "columns": [shown(column.name) for column in tree.schema.columns],
-        "fieldRules": field_rules(tree),
-        "opensWhole": bool(tree.is_leaf.sum() <= MAX_WHOLE_LEAVES),
-        "tolerance": TOLERANCE,
-        "smoothingNote": smoothing_line(tree),
-        "tableFitName": drawing.table_fit_name(),
-        "dimmedColour": colours.TRACK,
-    } | drawing.page_fields()
+    model = viewer_model(drawing)
+    return (
+        model
+        | {
+            "nodes": [drawn | fields for drawn, fields in zip(model["nodes"], nodes, strict=True)],
+            "columns": [shown(column.name) for column in tree.schema.columns],
+            "fieldRules": field_rules(tree),
+            "tolerance": TOLERANCE,
+            "smoothingNote": smoothing_line(tree),
+            "tableFitName": drawing.table_fit_name(),
+        }
+        | drawing.page_fields()
+    )

@@ -9,14 +9,14 @@ function roundedText(value, digits) {
 }
 
 // A share as a percentage, which reads as 0% or 100% only if it is.
-function percent(share) {
+export function percent(share) {
   const text = `${roundedText(100 * share, { minimumFractionDigits: 1, maximumFractionDigits: 1 })}%`;
   if ((text === "0.0%" || text === "100.0%") && share > 1e-9 && share < 1 - 1e-9) return share < 0.5 ? "<0.1%" : ">99.9%";
   return text;
 }
 
 // A quantity with enough digits to tell it from others that vary by about `scale`.
-function measured(value, scale) {
+export function measured(value, scale) {
   const magnitude = (number) => Math.floor(Math.log10(Math.abs(number)));
   const digits = value && scale ? Math.min(Math.max(4, 3 + magnitude(value) - magnitude(scale)), 17) : 12;
   const rounded = Number(roundedText(value, { maximumSignificantDigits: digits }));

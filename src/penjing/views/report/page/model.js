@@ -1,10 +1,9 @@
-// Read the tree that views/report/page_model.py wrote into the page, and link each node to its parent and children.
+// Read the tree that views/report/page_model.py wrote into the page, and show it.
 
-const model = JSON.parse(document.getElementById("model").textContent);
-const nodes = model.nodes;
-for (const node of nodes) {
-  node.children = [];
-  node.parent = nodes[node.parent];
-  node.parent?.children.push(node);
-  node.depth = node.parent ? node.parent.depth + 1 : 0;
-}
+import { Viewer } from "../../viewer/page/viewer.js";
+
+export const byId = (id) => document.getElementById(id);
+export const model = JSON.parse(byId("model").textContent);
+export const nodes = model.nodes;
+export const viewer = new Viewer(byId("viewer"));
+viewer.load(model);

@@ -1,5 +1,10 @@
 // The panel beside the tree that describes the selected node, and the tabs that switch between it and the row form.
 
+import { fill, make, meter } from "../../viewer/page/elements.js";
+import { byId, model, nodes, viewer } from "./model.js";
+import { outputKind } from "./outputs.js";
+import { labelLine, predictionChip, section, tableRow } from "./parts.js";
+
 function showTab(name) {
   for (const tab of document.querySelectorAll("[role=tab]")) {
     const panel = byId(tab.getAttribute("aria-controls"));
@@ -19,7 +24,7 @@ function rivalsSection(node) {
 
 function branchesSection(node) {
   const items = node.children.map((child) =>
-    make("li", {}, make("button", { className: "link", onclick: () => goToNode(child) }, child.fullCondition)),
+    make("li", {}, make("button", { className: "link", onclick: () => viewer.goTo(child) }, child.fullCondition)),
   );
   return section("Branches", make("ul", {}, items));
 }
@@ -29,8 +34,7 @@ function tableSection(node) {
   return section(`In the table: ${rows}`, fit && `${model.tableFitName}${node.routing && !node.headline ? ", by the leaves below" : ""}: ${fit}`);
 }
 
-function selectNode(node) {
-  view.selected = node;
+function showNode(node) {
   const parts = [
     make("h2", {}, `${node.routing ? "Node" : "Leaf"} ${node.id}`, predictionChip(node)),
     labelLine(node),
@@ -41,15 +45,10 @@ function selectNode(node) {
     node.routing && rivalsSection(node),
     node.routing && branchesSection(node),
   ];
-  byId("node").replaceChildren(...parts.filter(Boolean));
+  fill(byId("node"), parts);
   showTab("node");
-  redraw();
-}
-
-function goToNode(node) {
-  reveal([node]);
-  selectNode(node);
 }
 
 for (const tab of document.querySelectorAll("[role=tab]")) tab.onclick = () => showTab(tab.getAttribute("aria-controls"));
-selectNode(nodes[0]);
+viewer.onSelect = showNode;
+viewer.select(nodes[0]);

@@ -1,6 +1,11 @@
 // What differs between trees that output class probabilities and trees that output a number.
 // `TaskDrawing.page_fields` in views/task_drawing.py names the kind, and supplies the fields that it reads.
 
+import { chip } from "../../viewer/page/elements.js";
+import { measured, percent } from "./format.js";
+import { model } from "./model.js";
+import { classTable } from "./parts.js";
+
 // Of some classes, the one with the least expected cost, as in tasks/classification.py. A tie goes to the earliest.
 function bestClass(candidates, probabilities) {
   const { costs, slack, tolerance } = model;
@@ -37,4 +42,4 @@ const OUTPUT_KINDS = {
 };
 
 // `predict` and `blendChip` are for a row that is shared among several leaves. A single leaf has its own prediction.
-const outputKind = OUTPUT_KINDS[model.outputKind];
+export const outputKind = OUTPUT_KINDS[model.outputKind];

@@ -1,5 +1,13 @@
 // The form that scores one row, and shows its prediction and decision path.
 
+import { make } from "../../viewer/page/elements.js";
+import { layOut } from "../../viewer/page/layout.js";
+import { percent } from "./format.js";
+import { byId, model, nodes, viewer } from "./model.js";
+import { outputKind } from "./outputs.js";
+import { labelLine, predictionChip, section } from "./parts.js";
+import { chooseBranch, encodeField, scoreRow } from "./scoring.js";
+
 const MAX_LEAVES_REVEALED = 8, MAX_STEPS = 40;
 
 // How a row came to take the branch into a node, if the split's own test did not decide it.
@@ -38,17 +46,17 @@ function showResult({ rowShares, leaves, outputs, prediction }, row) {
 }
 
 function highlightPath({ rowShares, leaves }) {
-  view.rowShares = rowShares;
+  viewer.rowShares = rowShares;
   // Fold what earlier rows unfolded, unless the whole tree is readable at once.
-  if (model.opensWhole) unfoldAll();
-  else openToFit(view.layout.topDown);
-  if (layOut(view.layout.topDown).shown.length < nodes.length) foldAll();
-  reveal(leaves.slice(0, MAX_LEAVES_REVEALED));
+  if (model.opensWhole) viewer.unfoldAll();
+  else viewer.openToFit(viewer.layout.topDown);
+  if (layOut(model, viewer.layout.topDown).shown.length < nodes.length) viewer.foldAll();
+  viewer.reveal(leaves.slice(0, MAX_LEAVES_REVEALED));
 }
 
 function scoreForm({ highlight }) {
-  view.rowShares = null;
-  redraw();
+  viewer.rowShares = null;
+  viewer.redraw();
   byId("steps").replaceChildren();
   const fields = [...byId("fields").querySelectorAll("[data-column]")];
   const invalid = fields.find((field) => field.validity.badInput);

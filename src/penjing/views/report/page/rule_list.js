@@ -1,10 +1,14 @@
 // The table of rules below the tree, with its filters.
 
+import { make } from "../../viewer/page/elements.js";
+import { byId, nodes, viewer } from "./model.js";
+import { predictionChip, tableRow } from "./parts.js";
+
 const RULES_AT_FIRST = 15;
 
 function ruleRow(leaf) {
   const onclick = () => {
-    goToNode(leaf);
+    viewer.goTo(leaf);
     byId("tree").scrollIntoView();
   };
   const link = make("button", { className: "link", onclick }, String(leaf.id));

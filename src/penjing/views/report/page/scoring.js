@@ -1,8 +1,11 @@
 // Read and score one row as `predict` does, from the rules and routings that views/report/page_routing.py wrote.
 // A row is an array with an encoded value for each column, and NaN for a missing one.
 
+import { model, nodes } from "./model.js";
+import { outputKind } from "./outputs.js";
+
 // The encoded value of one of the form's fields, by the rules of tables/cell_rules.py.
-function encodeField(field) {
+export function encodeField(field) {
   if (field.type === "select-one") return field.value === "" ? NaN : Number(field.value);
   const { missingTexts, missingNumbers, microsecondsPerUnit } = model.fieldRules[field.dataset.column];
   if (missingTexts.includes(field.value)) return NaN;
@@ -29,7 +32,7 @@ function holds([operator, ...operands], row) {
 
 // The branch that a row takes, or null if it is shared among them all. `testIndex` is 0 if the split decided, higher
 // if a surrogate did, and null if no test did.
-function chooseBranch(routing, row) {
+export function chooseBranch(routing, row) {
   for (const [testIndex, conditions] of routing.tests.entries()) {
     const branch = conditions.findIndex((condition) => condition && holds(condition, row));
     if (branch >= 0) return { branch, testIndex };
@@ -58,7 +61,7 @@ function routeRow(row) {
 }
 
 // A row's outputs and prediction, and the leaves that it reaches, the one that `apply` gives first.
-function scoreRow(row) {
+export function scoreRow(row) {
   const rowShares = routeRow(row);
   const leaves = [...rowShares.keys()].filter((node) => !node.routing);
   const outputs = leaves[0].outputs.map((_, k) =>

@@ -1,11 +1,11 @@
 // Place the nodes that are not folded away. One axis runs "along" the tree, from the root to the leaves, and the other
 // runs "across" it, from a node to its siblings.
 
-// A tree that opens whole has its layers closer together, so that it can be drawn larger.
-const SIBLING_GAP = 16, LABEL_GAP = 7, LAYER_GAP = model.opensWhole ? 30 : 52;
+export const READABLE_ZOOM = 0.72, VIEW_MARGIN = 28;
+const SIBLING_GAP = 16, LABEL_GAP = 7;
 
 // For each depth, where its edge labels start along the tree, where its node boxes start, and where they end.
-function layersOf(shown, along) {
+function layersOf(shown, along, layerGap) {
   const layers = [];
   for (const node of shown) {
     const layer = (layers[node.depth] ??= { labelLength: 0, boxLength: 0 });
@@ -13,7 +13,7 @@ function layersOf(shown, along) {
     layer.boxLength = Math.max(layer.boxLength, node.size[along]);
   }
   for (const [depth, layer] of layers.entries()) {
-    layer.labelsStart = depth ? layers[depth - 1].end + LAYER_GAP : 0;
+    layer.labelsStart = depth ? layers[depth - 1].end + layerGap : 0;
     layer.boxesStart = depth ? layer.labelsStart + layer.labelLength + LABEL_GAP : 0;
     layer.end = layer.boxesStart + layer.boxLength;
   }
@@ -21,13 +21,15 @@ function layersOf(shown, along) {
 }
 
 // Set each shown node's `corner`, its label's `corner`, and the points of its `branch`.
-function layOut(topDown) {
+export function layOut({ nodes, opensWhole }, topDown) {
+  // A tree that opens whole has its layers closer together, so that it can be drawn larger.
+  const layerGap = opensWhole ? 30 : 52;
   const [across, along] = topDown ? [0, 1] : [1, 0];
   const point = (sideways, onwards) => (topDown ? [sideways, onwards] : [onwards, sideways]);
   const shownChildren = (node) => (node.open ? node.children : []);
   const shown = [nodes[0]];
   for (const node of shown) for (const child of shownChildren(node)) shown.push(child);
-  const layers = layersOf(shown, along);
+  const layers = layersOf(shown, along, layerGap);
 
   // Each subtree has a strip to itself, so folding one does not change the shape of any other. The strip reaches
   // `before` and `after` its root's centre, and a child's `offset` is from its parent's centre.
@@ -53,7 +55,7 @@ function layOut(topDown) {
     let outletStart = node.centre - shownChildren(node).reduce((sum, child) => sum + child.outletWidth, 0) / 2;
     for (const child of shownChildren(node)) {
       child.centre = node.centre + child.offset;
-      const outlet = outletStart + child.outletWidth / 2, halfway = layer.end + LAYER_GAP / 2;
+      const outlet = outletStart + child.outletWidth / 2, halfway = layer.end + layerGap / 2;
       child.branch = [
         point(outlet, layer.boxesStart + node.size[along]),
         point(outlet, layer.end),

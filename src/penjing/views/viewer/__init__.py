@@ -1,0 +1,1 @@
+"""The interactive drawing of a tree, which the report and the workbench share."""
