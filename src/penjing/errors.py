@@ -5,6 +5,7 @@ import difflib
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType
 
@@ -31,8 +32,14 @@ class DataWarning(UserWarning):
     __module__ = "penjing"
 
 
+_held: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
+
+
 def warn(message: str) -> None:
     """Issue a `DataWarning`, attributed to the line of the user's code that called penjing."""
+    if (held := _held.get()) is not None:
+        held.append(message)
+        return
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_code.co_filename.startswith(_INTERNAL_PATHS):
@@ -42,13 +49,13 @@ def warn(message: str) -> None:
 
 @contextlib.contextmanager
 def held_warnings() -> Iterator[list[str]]:
-    """Collect the messages of the block's warnings, for the caller to `warn` of them if its work is kept."""
+    """Collect what the block would `warn` of, for the caller to pass on. Other threads' warnings are not affected."""
     messages: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    token = _held.set(messages)
+    try:
         yield messages
-    # The argument of a DataWarning is a `Message`, which knows the options that it names.
-    messages += [own.message.args[0] if isinstance(own.message, DataWarning) else str(own.message) for own in caught]
+    finally:
+        _held.reset(token)
 
 
 def quoted(value: object, max_length: int = 60) -> str:

@@ -14,6 +14,7 @@ SMALLEST_TARGET_RANGE = 1e-100
 LARGEST_WEIGHT = 1e40
 SMALLEST_WEIGHT = 1e-40
 CELL_CHARACTERS = 10_000_000
+UPLOAD_BYTES = 2**30  # For a file that is given to the workbench in its page.
 MODEL_BYTES = 2**30
 MODEL_DEPTH = 1_000_000
 CHAID_LEVELS = 1_000  # CHAID compares every pair of a category's levels.

@@ -50,14 +50,14 @@ def sorted_sources(monkeypatch):
 )
 def test_work_at_a_node_sorts_and_routes_only_its_rows(work, sorted_sources, monkeypatch):
     tree = penjing.fit(TABLE, "y", algorithm="cart", max_depth=5)
-    session, routed, visits = session_on(tree, TABLE), [], routing.visits
+    session, routed, visits = session_on(tree, TABLE), [], routing.leaf_visits
     node = int(np.flatnonzero(session.tree.depths == 4)[np.argmax(session.tree.risks[session.tree.depths == 4])])
 
-    def counting(tree, values, rows=None, **named):
-        routed.append(len(values if rows is None else rows))
-        return visits(tree, values, rows, **named)
+    def counting(tree, values, rows=None):
+        routed.append(len(values))
+        return visits(tree, values, rows)
 
-    monkeypatch.setattr(routing, "visits", counting)
+    monkeypatch.setattr(routing, "leaf_visits", counting)
     sorted_sources.clear()
     work(session, node)
     assert {n_rows for n_rows, _ in sorted_sources} == set(routed) == {session.tree.weights[node]}

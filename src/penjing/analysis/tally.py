@@ -89,15 +89,25 @@ def training_summaries(tree: Tree) -> list[LeafSummary]:
     return _summaries(tree, tree.rows, task.fit_totals(sums, tree.predictions), task.event_totals(sums))
 
 
+def _ranked_by_leaf(tree: Tree, sums: Floats) -> RankedRows:
+    """The rows that have these sums at the leaves, each with its leaf's probabilities."""
+    leaves, classes = np.nonzero(sums * tree.is_leaf[:, None])
+    return RankedRows.of(tree, classes, sums[leaves, classes], tree.outputs[leaves])
+
+
+def ranked_rows(tree: Tree, examples: Examples, sums: Floats) -> RankedRows:
+    """Rank some rows, whose sums at the leaves are known. They are sorted one by one only if some may be fractional."""
+    if routing.can_share_rows(tree):
+        return RankedRows.of(tree, examples.targets, examples.weights, routing.outputs(tree, examples.values))
+    return _ranked_by_leaf(tree, sums)
+
+
 def training_tally(tree: Tree) -> Tally:
     """The tally of the training rows, from what the tree keeps of them."""
     missing = np.array([tree.schema.columns[j].missing_share for j in tree.used_columns], float)
     tally = Tally(tree.rows, tree.info.weighted, tree.info.row_weight, missing, np.zeros(len(missing)))
     tally = replace(tally, row_weights=tree.row_weights, sums=tree.row_sums, quantiles=tree.quantiles)
-    if not tree.task.has_event:
-        return tally
-    leaves, classes = np.nonzero(tree.row_sums * tree.is_leaf[:, None])
-    return replace(tally, ranked=RankedRows.of(tree, classes, tree.row_sums[leaves, classes], tree.outputs[leaves]))
+    return replace(tally, ranked=_ranked_by_leaf(tree, tree.row_sums)) if tree.task.has_event else tally
 
 
 def _missing_and_unseen(tree: Tree, rows: Rows) -> tuple[Floats, Floats]:
@@ -117,6 +127,11 @@ def _at_leaves(tree: Tree, values: Floats, amounts: Floats) -> Floats:
     return totals
 
 
+def leaf_sums(tree: Tree, examples: Examples) -> Floats:
+    """The `sums` of a tally alone."""
+    return task_analysis(tree.task).leaf_sums(tree, examples, _at_leaves(tree, examples.values, examples.weights))
+
+
 def node_row_weights(tree: Tree, rows: Rows, totals: Floats) -> Floats | None:
     """Each node's `row_weight`, or None if the weights are counts. `totals` has the weight of the rows at each node."""
     if rows.row_weight is None:
@@ -125,7 +140,7 @@ def node_row_weights(tree: Tree, rows: Rows, totals: Floats) -> Floats | None:
 
 
 def unsorted_tally(tree: Tree, rows: Rows) -> Tally:
-    """A tally without its `quantiles` and its `ranked` rows, each of which takes a sort."""
+    """A tally without its `quantiles` and its `ranked` rows, each of which may take a sort."""
     at_leaves = _at_leaves(tree, rows.values, rows.weights)
     totals = tree.sum_over_leaves(at_leaves)
     return Tally(
@@ -145,7 +160,6 @@ def tally_of(tree: Tree, rows: Rows) -> Tally:
         return tally
     if task_analysis(tree.task).has_quantiles:
         tally = replace(tally, quantiles=node_quantiles(tree, rows, tally.rows))
-    if tree.task.has_event:
-        outputs = routing.outputs(tree, rows.values)
-        tally = replace(tally, ranked=RankedRows.of(tree, rows.targets, rows.weights, outputs))
+    if tree.task.has_event and tally.sums is not None:
+        tally = replace(tally, ranked=ranked_rows(tree, rows, tally.sums))
     return tally

@@ -56,10 +56,11 @@ class _ClassificationAnalysis(TaskAnalysis):
     has_quantiles = False
 
     def leaf_sums(self, tree: Tree, examples: Examples, weights: Floats) -> Floats:
-        sums = np.zeros((len(tree), examples.schema.task.n_classes))
+        n_classes = examples.schema.task.n_classes
+        sums = np.zeros(len(tree) * n_classes)
         for rows, leaves, shares in leaf_visits(tree, examples.values):
-            np.add.at(sums, (leaves, examples.targets[rows]), shares * examples.weights[rows])
-        return sums
+            np.add.at(sums, leaves * n_classes + examples.targets[rows], shares * examples.weights[rows])
+        return sums.reshape(-1, n_classes)
 
     def estimates(self, task: Task, sums: Floats, rows: Floats, sample_sizes: Floats) -> Estimates:
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -23,7 +23,7 @@ from penjing.engines.memory.description import described
 from penjing.errors import Error
 from penjing.messages import Option, tr
 from penjing.options import EngineOptions, ReadingOptions, definitions, kinds
-from penjing.options.choices import Scoring, TaskName
+from penjing.options.choices import OtherLevels, Scoring, TaskName
 from penjing.options.keywords import EngineKeywords, ReadingKeywords, RegrowKeywords
 from penjing.prune import cost_complexity, max_leaves
 from penjing.tree import loading, saving
@@ -321,6 +321,7 @@ class DecisionTree(TreeOutputs):
         groups: Any = None,
         *,
         missing: int | Literal["own"] | None = None,
+        others: OtherLevels = "own",
         keep_subtrees: bool = False,
         target: Any = None,
         sample_weight: Any = None,
@@ -329,14 +330,17 @@ class DecisionTree(TreeOutputs):
         """A new tree in which this node splits on `column`. Its node statistics come from `table`.
 
         The split is at `threshold`, which is one value or a rising list of them. Or it has a branch for each list of
-        levels in `groups`, and one for any other levels. With neither, it is the column's best split.
+        levels in `groups`, and one for any other levels. With neither, it is the column's best split. With
+        `others='unseen'`, the other levels get no branch, and go where a level that training never saw would.
 
         `missing` is the branch that missing values take, counting from 0, or 'own' to add a branch for them. The
         branches end in leaves, unless `keep_subtrees` hands them the subtrees of the node's split on the same column.
         """
         node = self._tree.position_of(node_id)
         examples = self._full_encoder(reading).examples(table, target, sample_weight)
-        request = SplitRequest(column, threshold, groups, missing, kinds.Flag().check("keep_subtrees", keep_subtrees))
+        keep_subtrees = kinds.Flag().check("keep_subtrees", keep_subtrees)
+        others = kinds.Choice.of(OtherLevels).check("others", others)
+        request = SplitRequest(column, threshold, groups, missing, keep_subtrees, others)
         edited = split_node(Session.open(self._tree, examples), node, request)
         return DecisionTree(described(edited.tree, examples))
 

@@ -51,7 +51,8 @@ def _could_be_misread(text: str, column: Column, cells: Floats) -> bool:
     return bool((np.diff(parts) > 0).all() and (cells < parts[0]).any() and (cells > parts[-1]).any())
 
 
-def _encoded_threshold(schema: Schema, position: int, threshold: Any, cells: Floats) -> float:
+def encoded_threshold(schema: Schema, position: int, threshold: Any, cells: Floats) -> float:
+    """One threshold as the tree keeps it. `cells` has the column's values in the table."""
     column = schema.columns[position]
     if column.ordered:
         return _level_code(column, Matcher(column.levels, ignore_case=schema.ignore_case), threshold)
@@ -109,7 +110,7 @@ def cut_at(schema: Schema, position: int, threshold: Any, cells: Floats, *, stri
     given = list(threshold) if _is_list(threshold) else [threshold]
     if not given:
         raise Error(tr("The list in {option.threshold} is empty. Give a threshold, or leave it out for the best one."))
-    thresholds = [_encoded_threshold(schema, position, one, cells) for one in given]
+    thresholds = [encoded_threshold(schema, position, one, cells) for one in given]
     for low, high in pairwise(thresholds):
         if low >= high:
             raise Error(
@@ -132,8 +133,8 @@ def cut_at(schema: Schema, position: int, threshold: Any, cells: Floats, *, stri
     return Splits.cut(position, UP_TO_LEVEL if column.ordered else BELOW if strict else AT_MOST, thresholds)
 
 
-def grouped(schema: Schema, position: int, groups: Any) -> Splits:
-    """The split of a category into groups of levels, with a last branch for any levels that those leave out."""
+def grouped(schema: Schema, position: int, groups: Any, *, branch_for_others: bool) -> Splits:
+    """The split of a category into groups of levels. Any levels that those leave out get a last branch, or none."""
     column = schema.columns[position]
     if column.kind != "category":
         raise Error(
@@ -154,7 +155,9 @@ def grouped(schema: Schema, position: int, groups: Any) -> Splits:
         for level in with_lists_split(group, lambda text: matcher.code(text) is not None):
             if branch_of.setdefault(_level_code(column, matcher, level), branch) != branch:
                 raise Error(tr("The level {level} is in two {option.groups}. Put it in one.", level=quoted(level)))
-    return Splits.grouping(position, {code: branch_of.get(code, len(lists)) for code in range(len(column.levels))})
+    if branch_for_others:
+        branch_of = {code: branch_of.get(code, len(lists)) for code in range(len(column.levels))}
+    return Splits.grouping(position, branch_of)
 
 
 def missing_branch(missing: Any, n_branches: int) -> int:

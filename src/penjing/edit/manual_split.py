@@ -7,7 +7,7 @@ import numpy as np
 
 from penjing import limits
 from penjing.analysis.tally import training_summaries
-from penjing.edit.given_split import cut_at, grouped, missing_branch
+from penjing.edit.given_split import OWN_BRANCH, cut_at, grouped, missing_branch
 from penjing.edit.kept_subtrees import check_can_keep, heirs_of, kept_missing_branch
 from penjing.edit.session import Session
 from penjing.engines.memory.memory_source import MemoryBatch
@@ -39,6 +39,7 @@ class SplitRequest:
     groups: Any = None
     missing: Any = None
     keep_subtrees: bool = False
+    others: str = OWN_BRANCH
 
 
 def _best_split(batch: MemoryBatch, position: int) -> Splits:
@@ -86,15 +87,15 @@ def _check_parts_rows(batch: MemoryBatch, split: Splits) -> None:
         )
 
 
-def _stump(session: Session, node: int, position: int, request: SplitRequest) -> Tree:
-    """The tree that has just the split that is asked for, counted on the node's rows."""
+def _stump(session: Session, node: int, position: int, request: SplitRequest) -> tuple[Tree, MemoryBatch]:
+    """The tree that has just the split that is asked for, and the node's rows that it is counted on."""
     schema, recipe = session.tree.schema, session.table.recipe
     split = None
     if request.threshold is not None:
         cells = session.table.rows.values[:, position]
         split = cut_at(schema, position, request.threshold, cells, strict=recipe.search.strict)
     elif request.groups is not None:
-        split = grouped(schema, position, request.groups)
+        split = grouped(schema, position, request.groups, branch_for_others=request.others == OWN_BRANCH)
 
     # A person's split is free of the size limits, and keeps its branches in the order that they gave.
     search = replace(
@@ -126,7 +127,7 @@ def _stump(session: Session, node: int, position: int, request: SplitRequest) ->
     partition = batch.partition(_ROOT, split)
     builder = TreeBuilder(schema, session.tree.task, batch.nodes.sums)
     builder.add_splits(_ROOT, partition.splits, partition.children.sums)
-    return builder.build()[0].with_info(class_factors=session.tree.info.class_factors)
+    return builder.build()[0].with_info(class_factors=session.tree.info.class_factors), batch
 
 
 def _check_keeps_constraint(stump: Tree) -> None:
@@ -177,21 +178,29 @@ def _warn_of_empty_bands(stump: Tree) -> None:
             )
 
 
-def split_node(session: Session, node: int, request: SplitRequest) -> Session:
-    """Split a node on a named column: at thresholds, into groups of levels, or else at its best split."""
+def tried_split(session: Session, node: int, request: SplitRequest) -> tuple[Tree, MemoryBatch]:
+    """Check a split without making it. The result is the tree of that split alone, and the node's rows."""
     tree = session.tree
     position = tree.schema.position_of(request.column)
     session.check_classes()
     if request.threshold is not None and request.groups is not None:
         raise Error(tr("{option.threshold} is for a number and {option.groups} is for a category. Give one of them."))
+    if request.others != OWN_BRANCH and request.groups is None:
+        raise Error(tr("{option.others} is for the levels that {option.groups} leaves out. Give both, or neither."))
     if request.keep_subtrees:
         check_can_keep(tree, node, position)
-    stump = _stump(session, node, position, request)
+    stump, batch = _stump(session, node, position, request)
     keeps_missing = request.keep_subtrees and request.missing is None
     if keeps_missing and (missing := kept_missing_branch(session, node, stump)) is not None:
-        stump = _stump(session, node, position, replace(request, missing=missing))
+        stump, batch = _stump(session, node, position, replace(request, missing=missing))
     _check_keeps_constraint(stump)
     _warn_of_empty_bands(stump)
+    return stump, batch
+
+
+def split_node(session: Session, node: int, request: SplitRequest) -> Session:
+    """Split a node on a named column: at thresholds, into groups of levels, or else at its best split."""
+    tree, stump = session.tree, tried_split(session, node, request)[0]
     if not request.keep_subtrees:
         session = session.collapsed(np.arange(len(tree)) == node)
     session = session.counted()

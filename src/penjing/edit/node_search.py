@@ -7,7 +7,7 @@ from penjing.edit.session import Session
 from penjing.engines.memory.split_tests import significance_of
 from penjing.errors import Error, quoted
 from penjing.messages import tr
-from penjing.score.p_values import GroupTester
+from penjing.threads import over_ranges
 from penjing.tree.split_scores import tie_tolerances
 from penjing.tree.trace import NodeCandidates
 
@@ -17,10 +17,14 @@ def candidates_at(session: Session, node: int) -> NodeCandidates:
     tree, batch, selector = session.tree, session.batch_at(node), session.selector
     ties = tie_tolerances(tree.task, batch.nodes.impurity)
     (found,) = selector.listed(selector.search(batch, ties), ties)
-    tester = GroupTester(tree.task, tree.info.class_factors, session.table.unweighted.row_weight() or 1)
-    for candidate in found.candidates:
-        _, adjusted = significance_of(batch, 0, found.split_of(candidate), tester)
-        adjusted.store_in(candidate.split)
+    tester = session.tester
+
+    def test(first: int, last: int) -> None:
+        for candidate in found.candidates[first:last]:
+            _, adjusted = significance_of(batch, 0, found.split_of(candidate), tester)
+            adjusted.store_in(candidate.split)
+
+    over_ranges(test, len(found.candidates), batch.source.values.size, session.threads)
     if tree.is_leaf[node]:
         return found
     return replace(found, own_tests=significance_of(batch, 0, tree.splits.take(tree.split_of[[node]]), tester))

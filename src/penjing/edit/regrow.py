@@ -9,8 +9,8 @@ import numpy as np
 from penjing.arrays import Floats, Mask
 from penjing.edit.session import Session, as_trained, rows_reaching, unseen_as_missing
 from penjing.engines.memory.memory_data import MemoryData
-from penjing.errors import Error
-from penjing.messages import tr
+from penjing.errors import Error, warn
+from penjing.messages import Option, tr
 from penjing.options import Options, RegrowOptions, resolution
 from penjing.options.recipes import RECIPES
 from penjing.tables.examples import Examples
@@ -113,11 +113,22 @@ def regrow(session: Session, node: int, given: Mapping[str, Any]) -> Session:
     validation = None if table is None else as_trained(tree, table.examples())
 
     starts, banned = _starting_points(tree, node), _banned(tree.schema, options)
+    if "max_depth" not in given and options.max_depth is not None and options.max_depth <= tree.depths[node]:
+        warn(
+            tr(
+                "The tree was grown with {limit}, so nothing can grow below node {id}. "
+                "Give a larger {option.max_depth}.",
+                limit=Option("max_depth", options.max_depth),
+                id=tree.ids[node],
+            )
+        )
     bare = session = session.collapsed(starts).counted()
     leaves = np.flatnonzero(np.isin(bare.tree.ids, tree.ids[starts]) & (bare.tree.weights > 0)).tolist()
     for turn, leaf in enumerate(leaves):
         rows = unseen_as_missing(bare.rows_at(leaf))
-        rows.values[:, banned] = np.nan  # No split, surrogate or forest can use a column that has no values.
+        if banned.any():
+            # No split, surrogate or forest can use a column that has no values.
+            rows = replace(rows, values=np.where(banned, np.nan, rows.values))
         held = None if validation is None else rows_reaching(bare.tree, validation, leaf)
         if not _can_validate(options, rows, held):
             continue

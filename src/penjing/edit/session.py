@@ -1,7 +1,7 @@
 """A tree together with a table that is encoded once, so that work at a node costs in proportion to that node's rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from penjing.auto.task_tuning import tuning_for
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.engines.memory.memory_source import MemoryBatch, MemorySource, WholeTable
 from penjing.engines.memory.node_stats import recounted, sums_differ
-from penjing.engines.memory.partition import Partitioner
+from penjing.engines.memory.partition import Partitioner, grouped_by
 from penjing.errors import Error, listed
 from penjing.grow.chaid import greedy_selector
 from penjing.grow.selection import BestScore
@@ -20,6 +20,7 @@ from penjing.kernels.records import UNSEEN
 from penjing.messages import tr
 from penjing.options.recipes import Recipe
 from penjing.options.resolution import recorded_recipe
+from penjing.score.p_values import GroupTester
 from penjing.tables.examples import Examples
 from penjing.tasks import Task
 from penjing.threads import thread_count
@@ -37,28 +38,41 @@ def as_trained(tree: Tree, examples: Examples) -> Examples:
     return replace(weighted.examples, schema=tree.schema)
 
 
+def shares_reaching(tree: Tree, values: Floats, node: int) -> Floats:
+    """The share of each row that reaches a node."""
+    cut_off = collapse_node(tree, node)
+    leaf, shares = cut_off.position_of(int(tree.ids[node])), np.zeros(len(values))
+    for rows, leaves, leaf_shares in routing.leaf_visits(cut_off, values):
+        here = leaves == leaf
+        shares[rows[here]] = leaf_shares[here]
+    return shares
+
+
 def rows_reaching(tree: Tree, examples: Examples, node: int) -> Examples:
     """The rows that reach a node, each with the share of its weight that does."""
-    cut_off = collapse_node(tree, node)
-    shares = np.zeros(len(examples))
-    for rows, leaves, leaf_shares in routing.visits(cut_off, examples.values):
-        here = cut_off.ids[leaves] == tree.ids[node]
-        shares[rows[here]] = leaf_shares[here]
+    if node == 0:
+        return examples
+    shares = shares_reaching(tree, examples.values, node)
     return replace(examples, weights=examples.weights * shares).take(shares > 0)
 
 
 def unseen_as_missing(examples: Examples) -> Examples:
     """The rows with new levels as missing values, since a new split can list only the levels of training."""
-    is_category = np.array([column.kind == "category" for column in examples.schema.columns])
-    return replace(examples, values=np.where(is_category & (examples.values == UNSEEN), np.nan, examples.values))
+    values = examples.values
+    categories = [j for j, column in enumerate(examples.schema.columns) if column.kind == "category"]
+    if with_unseen := [j for j in categories if (values[:, j] == UNSEEN).any()]:
+        values = values.copy(order="K")
+        values[:, with_unseen] = np.where(values[:, with_unseen] == UNSEEN, np.nan, values[:, with_unseen])
+    return replace(examples, values=values)
 
 
-def _leaf_visits(tree: Tree, values: Floats, rows: Indices) -> tuple[Indices, Floats, Indices]:
+def _leaf_visits(tree: Tree, values: Floats) -> tuple[Indices, Floats, Indices]:
     """Where some rows end up, grouped by node: each visit's row and share, and each node's (start, stop) among them."""
-    pieces = [(rows[:0], rows[:0], np.empty(0)), *routing.visits(tree, values, rows)]
+    none = np.empty(0, np.intp)
+    pieces = [(none, none, np.empty(0)), *routing.leaf_visits(tree, values)]
     visitors, leaves, shares = map(np.concatenate, zip(*pieces, strict=True))
-    order, counts = leaves.argsort(kind="stable"), np.bincount(leaves, minlength=len(tree))
-    return visitors[order], shares[order], np.stack([counts.cumsum() - counts, counts.cumsum()], axis=1)
+    order, spans = grouped_by(leaves, len(tree))
+    return visitors[order], shares[order], spans
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,7 @@ class _SessionRows:
     recipe: Recipe
     task: Task
     new_classes: tuple[object, ...]
+    last_gathered: list[tuple[Indices, Examples]] = field(default_factory=list)
 
     @staticmethod
     def of(tree: Tree, rows: Examples, unweighted: MemoryData, new_classes: tuple[object, ...]) -> "_SessionRows":
@@ -83,6 +98,17 @@ class _SessionRows:
     @cached_property
     def whole(self) -> WholeTable:
         return WholeTable.of(self.rows, self.recipe)
+
+    def at(self, numbers: Indices) -> Examples:
+        """Some of the rows. The last that were asked for are kept, since one edit reads a node's rows several times."""
+        if len(numbers) == len(self.rows):
+            return self.rows
+        for known, rows in self.last_gathered:
+            if np.array_equal(known, numbers):
+                return rows
+        rows = self.rows.at(numbers)
+        self.last_gathered[:] = [(numbers, rows)]
+        return rows
 
 
 @dataclass(frozen=True)
@@ -109,7 +135,7 @@ class Session:
     def _indexed(self) -> "Session":
         """Route every row, and note whether the leaves' sums are the tree's own."""
         tree, examples, leaves = self.tree, self.table.rows, np.flatnonzero(self.tree.is_leaf)
-        rows, shares, spans = _leaf_visits(tree, examples.values, np.arange(len(examples)))
+        rows, shares, spans = _leaf_visits(tree, examples.values)
         weights = examples.weights[rows] * shares
         _, sums = Partitioner(examples.values, examples.targets, tree.task).summed(
             rows.astype(np.int32), weights, spans[leaves]
@@ -122,8 +148,13 @@ class Session:
     def _leaf_ids(self, node: int) -> list[int]:
         return [int(self.tree.ids[leaf]) for leaf in self.tree.leaves_under(node)]
 
-    def _row_numbers(self, node: int) -> Indices:
-        return np.unique(np.concatenate([self.leaf_rows[leaf] for leaf in self._leaf_ids(node)]))
+    def row_numbers(self, node: int) -> Indices:
+        """The positions in the table of the rows that reach a node, in rising order."""
+        first, *others = (self.leaf_rows[leaf] for leaf in self._leaf_ids(node))
+        if not others:
+            return first
+        numbers = np.sort(np.concatenate([first, *others]))
+        return numbers[np.diff(numbers, prepend=-1) > 0]
 
     def position_with_rows(self, node_id: int) -> int:
         """The position of a node that some row reaches. Counting removes the nodes below one that none does."""
@@ -134,8 +165,8 @@ class Session:
 
     def rows_at(self, node: int) -> Examples:
         """The rows that reach a node, each with the share of its weight that does. There must be some."""
-        numbers = self._row_numbers(self.position_with_rows(int(self.tree.ids[node])))
-        return rows_reaching(self.tree, self.table.rows.at(numbers), node)
+        numbers = self.row_numbers(self.position_with_rows(int(self.tree.ids[node])))
+        return rows_reaching(self.tree, self.table.at(numbers), node)
 
     def _source(self, rows: Examples, node: int, recipe: Recipe) -> MemorySource:
         recipe = replace(recipe, bounds=search_bounds(self.tree, node))
@@ -151,6 +182,11 @@ class Session:
         """What ranks the columns at a node."""
         return greedy_selector(self.tree.schema, self.tree.task, self.table.recipe, self.table.weight)
 
+    @property
+    def tester(self) -> GroupTester:
+        """What gives a split its p-value."""
+        return GroupTester(self.tree.task, self.tree.info.class_factors, self.table.unweighted.row_weight() or 1)
+
     # Editing.
 
     def collapsed(self, nodes: Mask) -> "Session":
@@ -159,7 +195,7 @@ class Session:
         for node in np.flatnonzero(nodes).tolist():
             for leaf in self._leaf_ids(node):
                 del leaf_rows[leaf]
-            leaf_rows[int(self.tree.ids[node])] = self._row_numbers(node)
+            leaf_rows[int(self.tree.ids[node])] = self.row_numbers(node)
         return replace(self, tree=without_scores(self.tree.collapse(nodes)), leaf_rows=leaf_rows)
 
     def check_classes(self) -> None:
@@ -194,13 +230,15 @@ class Session:
 
         Nodes before that one keep their positions, so it keeps its own.
         """
-        tree = self._recounted(tree, self.rows_at(node), node, np.full(len(tree), rescore))
-        rows, _, spans = _leaf_visits(tree, self.table.rows.values, self._row_numbers(node))
+        numbers = self.row_numbers(node)
+        whole = self.table.at(numbers)
+        tree = self._recounted(tree, rows_reaching(self.tree, whole, node), node, np.full(len(tree), rescore))
+        rows, _, spans = _leaf_visits(tree, whole.values)
         leaf_rows = dict(self.leaf_rows)
         for leaf_id in self._leaf_ids(node):
             del leaf_rows[leaf_id]
         for leaf in tree.leaves_under(node):
-            leaf_rows[int(tree.ids[leaf])] = rows[slice(*spans[leaf])]
+            leaf_rows[int(tree.ids[leaf])] = numbers[rows[slice(*spans[leaf])]]
         return replace(self, tree=tree, leaf_rows=leaf_rows)
 
     def grafted(self, leaf: int, subtree: Tree, first_id: int, *, rescore: bool) -> "Session":
@@ -220,6 +258,15 @@ class Session:
         return session if len(bypassed) == len(session.tree) else session._changed_below(node, bypassed, rescore=True)
 
     def with_tree(self, tree: Tree) -> "Session":
-        """A session on the same rows for another tree, which has the same schema and class weights."""
-        table = _SessionRows.of(tree, self.table.rows, self.table.unweighted, self.table.new_classes)
+        """A session on the same rows for another tree, which has the same columns and class weights."""
+        rows = replace(self.table.rows, schema=tree.schema)
+        table = _SessionRows.of(tree, rows, self.table.unweighted, self.table.new_classes)
         return replace(self, tree=without_scores(tree), table=table)._indexed()
+
+    def pruned_to(self, subtree: Tree) -> "Session":
+        """The session for a tree that is this one with some nodes made leaves."""
+        tree = self.tree
+        became_leaves = np.isin(tree.ids, subtree.ids[subtree.is_leaf]) & ~tree.is_leaf
+        return (
+            replace(self.collapsed(became_leaves), tree=subtree) if became_leaves.any() else replace(self, tree=subtree)
+        )

@@ -24,3 +24,4 @@ Language = Literal["en", "zh"]
 NodeFigure = Literal["counts", "impurity", "gain", "id"]
 # `auto` searches over many trees, so it has no steps to show.
 StepsAlgorithm = Literal["id3", "c45", "cart", "j48", "rpart", "chaid"]
+OtherLevels = Literal["own", "unseen"]

@@ -13,6 +13,13 @@ from penjing.tree.schema import Schema
 MAX_COUNTED_ROWS = 2**53  # Beyond this every float is a whole number, so that being one says nothing.
 
 
+def _rows_of(values: Floats, rows: Mask | Indices) -> Floats:
+    """Some rows of an array. One that is stored by columns is read by columns, which is several times faster."""
+    if not values.flags.f_contiguous:
+        return values[rows]
+    return values.T.take(np.flatnonzero(rows) if rows.dtype == bool else rows, axis=1).T
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Encoded rows, each with its weight."""
@@ -76,7 +83,9 @@ class Examples(Rows):
     def at(self, rows: Mask | Indices) -> "Examples":
         """The rows at some positions, as a table of their own."""
         counts = None if self.counts is None else self.counts[rows]
-        return Examples(self.schema, self.values[rows], self.weights[rows], targets=self.targets[rows], counts=counts)
+        return Examples(
+            self.schema, _rows_of(self.values, rows), self.weights[rows], targets=self.targets[rows], counts=counts
+        )
 
     def repeated(self) -> "Examples":
         """The same table with each row written out as often as it counts."""

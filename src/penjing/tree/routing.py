@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from penjing.arrays import Floats, Indices
 from penjing.kernels import TreeArrays, Visits, traversal
-from penjing.kernels.records import TOLERANCE
+from penjing.kernels.records import NO_BRANCH, TOLERANCE
 from penjing.tasks import Answers
 from penjing.threads import MIN_WORK_PER_THREAD, over_ranges, thread_count
 from penjing.tree.tree import Tree
@@ -21,6 +21,11 @@ MAX_NODES_PER_ROW = 8
 
 def _arrays(tree: Tree) -> TreeArrays:
     return TreeArrays(tree.first_child, tree.split_of, tree.splits.tests, tree.splits.listed)
+
+
+def can_share_rows(tree: Tree) -> bool:
+    """Whether any split would send a row that it has no branch for down all of its branches."""
+    return bool((tree.splits.chosen["missing"][tree.split_of[~tree.is_leaf]] == NO_BRANCH).any())
 
 
 def _apply(tree: Tree, values: Floats, n_jobs: int | None) -> tuple[Indices, Indices]:

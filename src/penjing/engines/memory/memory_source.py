@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -96,10 +97,11 @@ class MemorySource:
 
         slots, sums = self.partitioner.at_root(examples.weights)
         self.lightest_row = float(examples.weights.min())
-        self.binned: BinnedTable | None = None
-        if can_be_binned(self.layout.columns, len(examples), recipe, task) and self.are_large(slots.spans):
-            self.binned = BinnedTable(self.splitter.table, threads)
-        entries = None if self.binned else self.presorted(slots)
+        self.is_binned = can_be_binned(self.layout.columns, len(examples), recipe, task) and self.are_large(slots.spans)
+        # A source that only follows given splits never needs the codes. Subsets share them through this cache.
+        self.binned = cache(partial(BinnedTable, self.splitter.table, threads))
+        # For the same reason, the rows of one node are not sorted until they are searched.
+        entries = None if self.is_binned or part_of is not None else self.presorted(slots)
         root = _RootNode(slots, sums, entries, unit_weights=self.lightest_row == examples.weights.max() == 1)
         self._root: _RootNode | None = root
         self.observed = self._observed_at(root) if part_of is None else part_of.observed
@@ -210,8 +212,8 @@ class MemoryBatch:
     def search(self, ties: Floats, n_ranked: int | None = None) -> MemoryCandidates:
         """Find every column's best split at every node."""
         source, nodes, params = self.source, self.nodes, self._params()
-        if self.prepared is None and source.binned and source.are_large(self.slots.spans):
-            self.prepared = source.binned.counted(params, self.slots, source.task.n_sums)
+        if self.prepared is None and source.is_binned and source.are_large(self.slots.spans):
+            self.prepared = source.binned().counted(params, self.slots, source.task.n_sums)
         elif self.prepared is None:
             self.prepared = source.presorted(self.slots)
         found = source.splitter.search(params, self.prepared, self.slots, nodes.sums, ties, nodes.bounds, n_ranked)
@@ -231,9 +233,10 @@ class MemoryBatch:
         shares = missing_shares(recipe, branching) if fractional or branching.unplaced else branching.known
         if recipe.missing == "surrogate":
             params = surrogate_params(source.params, source.lightest_row)
+            if self.prepared is None and not source.is_binned:
+                self.prepared = source.presorted(self.slots)
             entries = _entries_in(self.prepared)
-            searched = source.binned if entries is None else entries
-            assert searched is not None
+            searched = source.binned() if entries is None else entries
             splits = with_surrogates(splits, source.splitter, params, searched, slots, branching)
             if branching.unplaced:
                 branching = partitioner.branch(slots, splits)
@@ -267,9 +270,20 @@ class MemoryBatch:
 
     def branch_sums(self, node: int, split: Splits) -> tuple[Floats, Floats]:
         """The sums of a node's rows that a split gives a branch, in total and by branch."""
-        partitioner, slots = self.source.partitioner, self.slots.at(np.array([node])).copied()
+        # One node is one block of work, so callers that have many splits spread those over the threads.
+        partitioner, slots = replace(self.source.partitioner, threads=1), self.slots.at(np.array([node]))
+        slots = slots if slots.window() == slice(0, len(slots.rows)) else slots.copied()
         branching = partitioner.branch(slots, split)
-        _, placed, by_branch = partitioner.move(slots, branching, shares=np.zeros(len(branching.known)))
+        shares = np.zeros(len(branching.known))
+        if len(slots.labels) and not branching.unplaced:
+            # Classes can be counted where the rows lie, which is several times faster than moving them.
+            n_classes = partitioner.task.n_classes
+            cells = branching.branches * np.intp(n_classes) + slots.labels
+            counts = np.bincount(cells, None if self.unit_weights else slots.weights, len(shares) * n_classes)
+            return self.nodes.sums[node], counts.reshape(-1, n_classes).astype(float)
+        _, placed, by_branch = partitioner.move(slots, branching, shares, unit_weights=self.unit_weights)
+        if not branching.unplaced:
+            return self.nodes.sums[node], by_branch
         _, total = partitioner.summed(placed.rows, placed.weights, np.array([[0, len(placed.rows)]], np.intp))
         return total[0], by_branch
 
@@ -337,7 +351,7 @@ class MemoryPartition:
         source, above = self.source, self.prepared
         if not (isinstance(above, Histograms) and self.unit_weights and source.are_large(slots.spans)):
             return None
-        assert source.binned is not None and self.move is not None and self.parents is not None
+        assert self.move is not None and self.parents is not None
         first_child, spans = self.move.layout.first_child, self.slots.spans
         left_out = spans[:, 1] - spans[:, 0]
         left_out[children] = 0
@@ -345,7 +359,7 @@ class MemoryPartition:
         families = np.stack([self.parents, ranges[:-1], ranges[1:]], axis=1)
         is_whole = np.add.reduceat(left_out, first_child[:-1]) == 0
         params = source.params | {"unit_weights": True}
-        return source.binned.counted(params, slots, source.task.n_sums, above, families[is_whole])
+        return source.binned().counted(params, slots, source.task.n_sums, above, families[is_whole])
 
     def _batch(self, members: Indices, slots: Slots, prepared: Entries | Histograms | None) -> MemoryBatch:
         held_out = None if self.held_out is None else self.held_out.at(members)

@@ -21,6 +21,14 @@ Ints = NDArray[np.int32]
 SLOT_OVERHEAD = 10
 
 
+def grouped_by(groups: NDArray[Any], n_groups: int) -> tuple[Indices, Indices]:
+    """The stable order that brings each group's members together, and each group's (start, stop) in that order."""
+    # NumPy sorts integers of one or two bytes in linear time.
+    order = groups.astype(np.min_scalar_type(n_groups)).argsort(kind="stable")
+    counts = np.bincount(groups, minlength=n_groups)
+    return order, np.stack([counts.cumsum() - counts, counts.cumsum()], axis=1)
+
+
 @dataclass(frozen=True, slots=True)
 class Branching:
     """Which branch each slot of some split nodes takes.

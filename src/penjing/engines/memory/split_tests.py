@@ -43,11 +43,13 @@ def _log_alternatives(batch: MemoryBatch, node: int, split: Any, n_groups: int) 
     """The logarithm of the number of splits like this one that its column has at a node."""
     source, position = batch.source, int(split["column"])
     column, recipe, kind = source.schema.columns[position], source.recipe, split["kind"]
-    values = source.values[batch.slots.rows[slice(*batch.slots.spans[node])], position]
-    known = values[~np.isnan(values)]
+    rows = batch.slots.rows[slice(*batch.slots.spans[node])]
+    values = np.sort(source.values[:, position] if len(rows) == len(source.values) else source.values[rows, position])
+    known = values[: values.searchsorted(np.nan)]
     if recipe.survey is not None and column.kind != "category":
         known = np.searchsorted(recipe.survey.cuts[position], known)
-    n_values, missing = len(np.unique(known)), bool(split["learned"]) and len(known) < len(values)
+    n_values = int(np.count_nonzero(known[1:] != known[:-1])) + bool(len(known))
+    missing = bool(split["learned"]) and len(known) < len(values)
     if kind == EACH_LEVEL or split["rest"] != NO_BRANCH:
         return math.log(1 + n_values * missing)
     ordered = kind in CUTS or (kind == PRESENCE and column.has_order)
