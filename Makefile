@@ -83,6 +83,7 @@ bench: setup
 	$(PIP_INSTALL) --requirement benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ARGS)
 	$(if $(ARGS),,$(BIN)/python -m benchmarks.engines)
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.workbench)
 	$(if $(TABLES),$(BIN)/python -m benchmarks.accuracy $(TABLES))
 
 messages: $(VENV)/test.done $(VENV)/kernels.done

@@ -32,3 +32,11 @@ def pytest_runtest_makereport():
 def pytest_make_collect_report():
     # A whole file can skip too, while it is imported.
     return failed_if_skipped((yield))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_state_directory(tmp_path_factory):
+    """Keep the workbench's journals out of the home directory of whoever runs the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield

@@ -28,6 +28,7 @@ from penjing.views.rules import Rule, Rules
 from penjing.views.scores import Comparison, CrossValidation, Evaluation, Metrics, PruningPath
 from penjing.views.segments import Segment, Segments
 from penjing.views.stability import ColumnStability, Stability
+from penjing.workbench import workbench
 
 __version__ = "0.1.0"
 __all__ = [
@@ -69,6 +70,7 @@ __all__ = [
     "plot",
     "stability",
     "steps",
+    "workbench",
 ]
 # The estimators need scikit-learn, which is optional and slow to import. So they are imported on first use, and are
 # left out of `__all__` for `from penjing import *` to work without it.

@@ -193,3 +193,34 @@ def test_a_threshold_that_could_be_in_thousands_is_not_silently_read_as_decimals
     table = {"pay": ["1,5", "99,25", "60000,5"], "y": list("abb")}
     with pytest.warns(penjing.DataWarning, match=r"was read as the one number 52\.5"):
         assert penjing.fit(table, "y", algorithm="cart").split(0, table, "pay", "52,500").root.threshold == 52.5
+
+
+def test_a_pure_leaf_beside_a_branch_that_auto_grew_splits_into_finite_probabilities():
+    x = np.arange(300.0)
+    table = {"x": x, "z": x % 2, "y": np.where(x < 100, "a", np.where((x > 200) | (x % 5 == 0), "c", "b"))}
+    tree = penjing.fit(table, "y", algorithm="cart", max_depth=1)
+    pure, mixed = (own.id for own in tree.root.children)
+    tree = tree.regrow(mixed, table, algorithm="auto").split(pure, table, "z")
+    assert tree.predict_proba({"x": [5], "z": [1]}).tolist() == [[1, 0, 0]]
+
+
+def test_levels_that_no_group_has_can_be_treated_as_unseen():
+    table = {"colour": ["red"] * 3 + ["green"] * 2 + ["blue"], "y": list("aaabbb")}
+    root = penjing.fit(table, "y", algorithm="cart", max_depth=0)
+    assert [own.weight for own in root.split(0, table, "colour", groups=[["red"], ["green"]]).root.children] == [
+        3,
+        2,
+        1,
+    ]
+    tree = root.split(0, table, "colour", groups=[["red"], ["green"]], others="unseen", missing=1)
+    assert [own.weight for own in tree.root.children] == [3, 3]
+    assert tree.predict({"colour": ["blue", "new", "red"]}).tolist() == ["b", "b", "a"]
+    with pytest.raises(penjing.Error, match="levels that `groups` leaves out"):
+        root.split(0, table, "colour", others="unseen")
+
+
+def test_regrowing_below_the_trees_own_depth_limit_says_why_nothing_grows():
+    tree = penjing.fit("penguins", algorithm="cart", max_depth=0)
+    with pytest.warns(penjing.DataWarning, match="grown with max_depth=0, so nothing can grow below node 0"):
+        assert tree.regrow(0, "penguins").n_leaves == 1
+    assert tree.regrow(0, "penguins", max_depth=1).n_leaves == 2

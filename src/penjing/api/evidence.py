@@ -76,6 +76,15 @@ def counted(
     return tree.reading(rows.values), tally_of(tree, rows)
 
 
+def with_some_event(tree: Tree) -> Tree:
+    """The tree with an event if it has classes. Unless it has its own, that is the rarest class that training saw."""
+    require_two_classes(tree)
+    if not tree.task.n_classes or tree.task.event is not None:
+        return tree
+    totals = tree.row_sums[0]
+    return tree.with_task(replace(tree.task, event=int(np.where(totals > 0, totals, np.inf).argmin())))
+
+
 def counted_for_segments(
     tree: Tree,
     table: Any,
@@ -85,16 +94,9 @@ def counted_for_segments(
     reading: Mapping[str, Any],
     exposure: Any = None,
 ) -> tuple[Tree, Tally | None]:
-    """The tree with an event if it has classes, and the tally of the table if there is one.
-
-    Where neither the tree nor the user names an event, it is the rarest class that training saw.
-    """
+    """The tree with an event if it has classes, and the tally of the table if there is one."""
     _check_exposure(tree, exposure)
-    tree = with_event(tree, event)
-    require_two_classes(tree)
-    if tree.task.n_classes and tree.task.event is None:
-        totals = tree.row_sums[0]
-        tree = tree.with_task(replace(tree.task, event=int(np.where(totals > 0, totals, np.inf).argmin())))
+    tree = with_some_event(with_event(tree, event))
     if table is None:
         refuse_without_table(target, sample_weight)
         if exposure is not None:

@@ -129,6 +129,12 @@ def _csv_rows(columns: Iterable[Arrow], separator: str) -> Arrow:
     return arrow.joined([*first, arrow.joined([last, "\n"])], separator)
 
 
+def csv_rows_of(columns: Iterable[Any], separator: str) -> bytes:
+    """Rows of CSV from columns that are lists or Arrow arrays. No text in them becomes a spreadsheet's formula."""
+    rows = _csv_rows([_own_column(values, _kept_as_text, _MAY_BE_FORMULA) for values in columns], separator)
+    return bytes(arrow.to_bytes(rows)[0].data)
+
+
 def write_csv(
     file: IO[str], tree: Tree, outputs: Sequence[OutputKind], streams: Iterable[Stream], output: str | None
 ) -> int:

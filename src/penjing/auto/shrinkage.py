@@ -53,7 +53,8 @@ def _reconciled(priors: Floats, weights: Floats, totals: Floats, starts: Indices
     in proportion to what they lack.
     """
     given = np.add.reduceat(weights[:, None] * priors, starts)
-    kept = priors * np.minimum(1, totals / given)[groups]
+    # A node that another algorithm grew may give a class no probability at all.
+    kept = priors * np.divide(totals, given, out=np.ones_like(given), where=totals < given)[groups]
     lacking = (totals - given).clip(0)
     lacking /= lacking.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
     adjusted = kept + (1 - kept.sum(axis=1, keepdims=True)).clip(0) * lacking[groups]

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import penjing
-from penjing.cli import datasets, edit, evaluate, evidence, explain, export, fit, predict, show
+from penjing.cli import datasets, edit, evaluate, evidence, explain, export, fit, predict, show, workbench
 from penjing.cli.console import print_error, print_warning
 from penjing.cli.endings import reporting_failed_writes, stopping_as_on_ctrl_c
 from penjing.cli.flags import as_flag
@@ -32,6 +32,7 @@ for _command in (
     explain.steps,
     edit.prune,
     edit.edit,
+    workbench.workbench,
     export.export,
     datasets.datasets,
 ):

@@ -34,7 +34,7 @@ def could_number_rows(column: Column, lowest: float, highest: float, n_rows: int
     start at 0 or 1, or have the name of an ID.
     """
     n_left_out = min(n_left_out, int(MAX_GAPS_PER_ROW * n_rows))
-    if n_rows < MIN_ROWS_FOR_AN_ID or not n_rows <= highest - lowest + 1 <= n_rows + n_left_out:
+    if n_rows < MIN_ROWS_FOR_AN_ID or not n_rows <= float(highest) - float(lowest) + 1 <= n_rows + n_left_out:
         return False
     return (lowest >= 0 and highest <= n_rows + n_left_out) or is_named_as_id(column.name)
 
@@ -65,7 +65,7 @@ def _looks_like_id(column: Column, values: Floats) -> bool:
         return n_rows >= MIN_ROWS_FOR_AN_ID and len(column.levels) >= enough and len(np.unique(values)) >= enough
     return (
         _starts_with_distinct_integers(column, values)
-        and (is_named_as_id(column.name) or np.ptp(values) == n_rows - 1)
+        and (is_named_as_id(column.name) or float(values.max()) - float(values.min()) == n_rows - 1)
         and _are_distinct_integers(values)
     )
 

@@ -78,7 +78,7 @@ def read_examples(table: Any, target: Any, options: Options, *, is_summary: bool
             )
         options = replace(options, task="regression")
     if isinstance(table := table_named(table), Dataset):
-        target, options = _with_dataset_defaults(table, target, options)
+        target, options = with_dataset_defaults(table, target, options)
     raw = _read_table(table, target, options)
     inferrer, kinds = TypeInferrer(raw, options), GivenKinds.named_in(raw, options)
 
@@ -109,7 +109,7 @@ def read_examples(table: Any, target: Any, options: Options, *, is_summary: bool
     may_hide_copy = options.features is None and not is_summary
     if may_hide_copy and target_at is None and getattr(target, "name", None) == target_name:
         may_hide_copy = not warn_of_target_among_features(target_name, [raw.names[at] for at in features])
-    columns, values = _encode_features(inferrer, features, kinds, kept)
+    columns, values = encode_features(inferrer, features, kinds, kept)
     target_column, targets = read_target(
         inferrer,
         target_name,
@@ -149,7 +149,7 @@ def read_examples(table: Any, target: Any, options: Options, *, is_summary: bool
     return as_rates(examples, inferrer, exposure) if schema.is_rate else examples, raw
 
 
-def _with_dataset_defaults(dataset: Dataset, target: Any, options: Options) -> tuple[Any, Options]:
+def with_dataset_defaults(dataset: Dataset, target: Any, options: Options) -> tuple[Any, Options]:
     """Fill in the target and the options that a built-in table carries. The user's own choices come first."""
     target = dataset.target if target is None else target
     wanted: list[Any] = [
@@ -225,7 +225,7 @@ def _feature_positions(
     return features
 
 
-def _encode_features(
+def encode_features(
     inferrer: TypeInferrer, features: list[int], kinds: GivenKinds, kept: Mask | None
 ) -> tuple[list[Column], Floats]:
     """The feature columns, and their values on the kept rows."""

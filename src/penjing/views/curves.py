@@ -40,12 +40,13 @@ class Series:
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis's name and ends, and whether it shows shares as percentages."""
+    """An axis's name and ends, and whether it shows shares as percentages. Any `labels` are for 0, 1 and so on."""
 
     name: str
     low: float = 0
     high: float = 1
     is_share: bool = True
+    labels: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,13 @@ def can_rank(tally: Tally) -> bool:
     return tally.ranked is not None and tally.ranked.ks is not None
 
 
-def _lines(tree: Tree, table: Tally | None, curve: Callable[[RankedRows], tuple[Floats, Floats]]) -> list[Series]:
-    """A curve for the training rows, and one for the table if there is one."""
-    tallies = [(tr("training rows"), training_tally(tree), TRAINING_COLOUR)]
+def _lines(
+    tree: Tree, table: Tally | None, table_name: str | None, curve: Callable[[RankedRows], tuple[Floats, Floats]]
+) -> list[Series]:
+    """A curve for the training rows, and one for the table if there is one. The legend may have a name for that."""
+    tallies: list[tuple[str, Tally, str]] = [(tr("training rows"), training_tally(tree), TRAINING_COLOUR)]
     if table is not None:
-        tallies.append((tr("given rows"), table, TABLE_COLOUR))
+        tallies.append((table_name or tr("given rows"), table, TABLE_COLOUR))
     if not can_rank(tallies[-1][1]):
         raise Error(tr("This chart needs rows both with and without the event. Give a table that has both."))
     return [
@@ -101,32 +104,41 @@ def _share_of_rows() -> Axis:
     return Axis(tr("share of the rows, riskiest first"))
 
 
-def gains_chart(tree: Tree, table: Tally | None) -> Chart:
+def gains_chart(tree: Tree, table: Tally | None, table_name: str | None = None) -> Chart:
     """The share of the events that is found in the riskiest share of the rows."""
-    title, series = tr("Gains for {event}", event=event_name(tree)), [*_lines(tree, table, _gains), _chance(0)]
+    title, series = (
+        tr("Gains for {event}", event=event_name(tree)),
+        [*_lines(tree, table, table_name, _gains), _chance(0)],
+    )
     return Chart(title, _share_of_rows(), Axis(tr("share of the events")), series)
 
 
-def lift_chart(tree: Tree, table: Tally | None) -> Chart:
+def lift_chart(tree: Tree, table: Tally | None, table_name: str | None = None) -> Chart:
     """The rate in the riskiest share of the rows, as a multiple of the rate in all."""
-    title, series = tr("Lift for {event}", event=event_name(tree)), [*_lines(tree, table, _lift), _chance(1)]
+    title, series = (
+        tr("Lift for {event}", event=event_name(tree)),
+        [*_lines(tree, table, table_name, _lift), _chance(1)],
+    )
     highest = max(float(line.y.max()) for line in series)
     return Chart(title, _share_of_rows(), Axis(tr("cumulative lift"), high=1.05 * highest, is_share=False), series)
 
 
-def roc_chart(tree: Tree, table: Tally | None) -> Chart:
+def roc_chart(tree: Tree, table: Tally | None, table_name: str | None = None) -> Chart:
     """The share of the events that each cut-off flags, against the share of the other rows that it does."""
-    title, series = tr("ROC curve for {event}", event=event_name(tree)), [*_lines(tree, table, _roc), _chance(0)]
+    title, series = (
+        tr("ROC curve for {event}", event=event_name(tree)),
+        [*_lines(tree, table, table_name, _roc), _chance(0)],
+    )
     return Chart(title, Axis(tr("false positive rate")), Axis(tr("true positive rate")), series)
 
 
-def calibration_chart(tree: Tree, table: Tally | None) -> Chart:
+def calibration_chart(tree: Tree, table: Tally | None, table_name: str | None = None) -> Chart:
     """Each leaf's observed rate or mean with its 95% interval, against the tree's probability or prediction."""
     tally = table or training_tally(tree)
     leaves = np.flatnonzero(tree.is_leaf & (tally.rows > 0))
     predicted, observed = tree.outputs[leaves, tree.task.event or 0], leaf_estimates(tree, tally, leaves)
     points = Series(
-        tr("leaves, on the training rows") if table is None else tr("leaves, on the given rows"),
+        tr("leaves, on the training rows") if table is None else table_name or tr("leaves, on the given rows"),
         predicted,
         observed.value,
         TRAINING_COLOUR if table is None else TABLE_COLOUR,
@@ -156,4 +168,6 @@ def calibration_chart(tree: Tree, table: Tally | None) -> Chart:
 
 def tick_text(value: float, axis: Axis) -> str:
     """The label of a tick."""
+    if axis.labels:
+        return axis.labels[int(value)]
     return significant(100 * value + 0.0, 10) + "%" if axis.is_share else significant(value + 0.0, 10)

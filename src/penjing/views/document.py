@@ -283,13 +283,19 @@ def format_named_by(path: str | os.PathLike[str]) -> str:
     return FORMATS[suffix]
 
 
+def file_content(document: Document, format_name: str) -> bytes:
+    """A result as a file in one of the `FORMATS`."""
+    content = document._rendered(format_name)
+    if isinstance(content, bytes):
+        return content
+    # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+    needs_mark = format_name == "csv" and not content.isascii()
+    return content.encode("utf-8-sig" if needs_mark else "utf-8", "backslashreplace")
+
+
 def write_document(document: Document, path: str | os.PathLike[str], format_name: str) -> None:
     """Write a result to a file, whole or not at all."""
-    content = document._rendered(format_name)
-    if isinstance(content, str):
-        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
-        needs_mark = format_name == "csv" and not content.isascii()
-        content = content.encode("utf-8-sig" if needs_mark else "utf-8", "backslashreplace")
+    content = file_content(document, format_name)
     with atomic(path, None) as file:
         file.write(content)
 

@@ -1,6 +1,7 @@
 """Draw a chart of `curves.py` as SVG, so that the report needs neither matplotlib nor a script for it."""
 
 import math
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
@@ -11,15 +12,29 @@ from penjing.views.picture.colours import INK, LINE, MUTED, TRACK
 from penjing.views.picture.svg_elements import add, add_rectangle, add_text
 from penjing.views.picture.text_metrics import NOTE, TITLE, TextStyle
 
-# In pixels: the whole chart, and the edges of the plot inside it.
-WIDTH, HEIGHT = 350, 372
-LEFT, RIGHT, TOP, BOTTOM = 70, 330, 34, 262
-MAX_TICK_STEPS = 5
+MAX_TICK_STEPS, MAX_LABELS = 5, 18
 POINT_NAME = TextStyle(10)
 
 
+@dataclass(frozen=True)
+class Frame:
+    """In pixels: the whole chart, and the edges of the plot inside it."""
+
+    width: int
+    height: int
+    left: int
+    right: int
+    top: int
+    bottom: int
+
+
+REPORT_FRAME = Frame(width=350, height=372, left=70, right=330, top=34, bottom=262)
+
+
 def _ticks(axis: Axis) -> list[float]:
-    """Round numbers that are 1, 2 or 5 times a power of ten apart."""
+    """Round numbers that are 1, 2 or 5 times a power of ten apart, unless the axis has its own labels."""
+    if axis.labels:
+        return list(range(len(axis.labels) - 1, -1, -math.ceil(len(axis.labels) / MAX_LABELS)))
     least = (axis.high - axis.low) / MAX_TICK_STEPS
     power = 10.0 ** math.floor(math.log10(least))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
@@ -31,17 +46,23 @@ def _placed(values: Floats | list[float], axis: Axis, start: float, end: float) 
     return list(np.interp(values, [axis.low, axis.high], [start, end]).round(1).tolist())
 
 
-def _add_axes(root: Element, chart: Chart) -> None:
+def _add_axes(root: Element, chart: Chart, frame: Frame) -> None:
     x_ticks, y_ticks = _ticks(chart.x), _ticks(chart.y)
-    for tick, y in zip(y_ticks, _placed(y_ticks, chart.y, BOTTOM, TOP), strict=True):
-        add_rectangle(root, (LEFT, y - 0.5, RIGHT - LEFT, 1), TRACK)
-        add_text(root, tick_text(tick, chart.y), LEFT - 6, y - NOTE.line_height / 2, NOTE, MUTED, anchor="end")
-    for tick, x in zip(x_ticks, _placed(x_ticks, chart.x, LEFT, RIGHT), strict=True):
-        add_text(root, tick_text(tick, chart.x), x, BOTTOM + 4, NOTE, MUTED, anchor="middle")
-    add_rectangle(root, (LEFT, BOTTOM - 0.5, RIGHT - LEFT, 1), LINE)
-    add_text(root, chart.x.name, (LEFT + RIGHT) / 2, BOTTOM + 24, NOTE, MUTED, anchor="middle")
+    for tick, y in zip(y_ticks, _placed(y_ticks, chart.y, frame.bottom, frame.top), strict=True):
+        add_rectangle(root, (frame.left, y - 0.5, frame.right - frame.left, 1), TRACK)
+        add_text(root, tick_text(tick, chart.y), frame.left - 6, y - NOTE.line_height / 2, NOTE, MUTED, anchor="end")
+    for tick, x in zip(x_ticks, _placed(x_ticks, chart.x, frame.left, frame.right), strict=True):
+        add_text(root, tick_text(tick, chart.x), x, frame.bottom + 4, NOTE, MUTED, anchor="middle")
+    add_rectangle(root, (frame.left, frame.bottom - 0.5, frame.right - frame.left, 1), LINE)
+    add_text(root, chart.x.name, (frame.left + frame.right) / 2, frame.bottom + 24, NOTE, MUTED, anchor="middle")
     add_text(
-        add(root, "g", transform="rotate(-90)"), chart.y.name, -(TOP + BOTTOM) / 2, 0, NOTE, MUTED, anchor="middle"
+        add(root, "g", transform="rotate(-90)"),
+        chart.y.name,
+        -(frame.top + frame.bottom) / 2,
+        0,
+        NOTE,
+        MUTED,
+        anchor="middle",
     )
 
 
@@ -65,10 +86,10 @@ def _add_marks(parent: Element, series: Series, xs: list[float], ys: list[float]
     )
 
 
-def _add_series(parent: Element, series: Series, chart: Chart) -> None:
-    xs, ys = _placed(series.x, chart.x, LEFT, RIGHT), _placed(series.y, chart.y, BOTTOM, TOP)
+def _add_series(parent: Element, series: Series, chart: Chart, frame: Frame) -> None:
+    xs, ys = _placed(series.x, chart.x, frame.left, frame.right), _placed(series.y, chart.y, frame.bottom, frame.top)
     if series.intervals is not None:
-        lows, highs = (_placed(ends, chart.y, BOTTOM, TOP) for ends in series.intervals)
+        lows, highs = (_placed(ends, chart.y, frame.bottom, frame.top) for ends in series.intervals)
         bars = dict.fromkeys(f"M{x},{low}V{high}" for x, low, high in zip(xs, lows, highs, strict=True))
         add(parent, "path", d="".join(bars), stroke=series.colour, stroke_width=1.5, opacity=0.5)
     _add_marks(parent, series, xs, ys)
@@ -76,16 +97,24 @@ def _add_series(parent: Element, series: Series, chart: Chart) -> None:
         add_text(parent, name, x + 5, y - 2, POINT_NAME, MUTED)
 
 
-def chart_svg(chart: Chart) -> str:
-    """The chart as an element for an HTML page."""
-    root = Element("svg", {"viewBox": f"0 0 {WIDTH} {HEIGHT}", "role": "img"})
+def plot_element(chart: Chart, frame: Frame) -> Element:
+    """The chart without its legend."""
+    root = Element("svg", {"viewBox": f"0 0 {frame.width} {frame.height}", "role": "img"})
     add(root, "title").text = chart.title
-    add_text(root, TITLE.truncate(chart.title, WIDTH - 20), 0, 0, TITLE, INK)
-    _add_axes(root, chart)
+    add_text(root, TITLE.truncate(chart.title, frame.width - 20), 0, 0, TITLE, INK)
+    _add_axes(root, chart, frame)
+    for series in chart.series:
+        _add_series(add(root, "g", class_="series"), series, chart, frame)
+    return root
+
+
+def chart_svg(chart: Chart) -> str:
+    """The chart with its legend below it, as an element for an HTML page."""
+    frame = REPORT_FRAME
+    root = plot_element(chart, frame)
     for number, series in enumerate(chart.series):
-        _add_series(add(root, "g", class_="series"), series, chart)
-        top = BOTTOM + 50 + number * (NOTE.line_height + 3)
-        swatch = [LEFT + 11.0] if series.style == "points" else [LEFT, LEFT + 22.0]
+        top = frame.bottom + 50 + number * (NOTE.line_height + 3)
+        swatch = [frame.left + 11.0] if series.style == "points" else [frame.left, frame.left + 22.0]
         _add_marks(root, series, swatch, [top + NOTE.line_height / 2] * len(swatch))
-        add_text(root, series.name, LEFT + 30, top, NOTE, INK)
+        add_text(root, series.name, frame.left + 30, top, NOTE, INK)
     return tostring(root, encoding="unicode")

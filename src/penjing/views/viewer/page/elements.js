@@ -2,7 +2,12 @@
 
 // Make an element. Strings become text nodes, so a name from the user's table can never become markup.
 export function make(tag, { style, data, ...properties } = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    // A handler that is set as a property cancels its event whenever it returns false, and a listener does not.
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else element[name] = value;
+  }
   for (const [name, value] of Object.entries(style ?? {})) element.style.setProperty(name, value);
   Object.assign(element.dataset, data);
   return fill(element, ...children);

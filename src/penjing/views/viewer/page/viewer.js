@@ -19,9 +19,9 @@ export class Viewer {
   onSelect = () => {};
   #pendingFrame = 0;
 
-  // Fill an element with the toolbar, the viewport and the legend.
-  constructor(element) {
-    this.element = element;
+  // Fill an element with the toolbar, the viewport and the legend. A small tree is shown whole down to `minWholeZoom`.
+  constructor(element, minWholeZoom = 0) {
+    Object.assign(this, { element, minWholeZoom });
     this.canvas = make("canvas", { id: "branches" });
     this.boxLayer = make("div", { id: "node-boxes" });
     this.count = make("span", { id: "count", className: "hint" });
@@ -48,6 +48,20 @@ export class Viewer {
     fill(this.legend, legendOf(model));
     if (model.opensWhole) this.showWhole();
     else this.showOverview();
+  }
+
+  // Take an edited tree. If it has the same nodes, the view stays as it is. Otherwise what was open stays open.
+  update(model) {
+    const { nodes, zoom, shift, layout } = this, wasOpen = new Set(nodes.filter((node) => node.open).map((node) => node.id));
+    this.load(model);
+    if (nodes.length === this.nodes.length && nodes.every((node, position) => node.id === this.nodes[position].id)) {
+      for (const node of this.nodes) node.open = wasOpen.has(node.id);
+      Object.assign(this, { zoom, shift, layout: layOut(model, layout.topDown) });
+      return;
+    }
+    const selected = this.nodes.find((node) => node.id === this.selected.id);
+    for (const node of this.nodes) node.open ||= node.children.length > 0 && (wasOpen.has(node.id) || node === selected);
+    this.reveal([selected?.children[0] ?? selected ?? this.nodes[0]]);
   }
 
   select(node) {
@@ -134,7 +148,7 @@ export class Viewer {
   reveal(targets) {
     for (const target of targets) for (let node = target.parent; node; node = node.parent) node.open = true;
     this.fit();
-    if (this.model.opensWhole || this.zoom >= 0.7 * READABLE_ZOOM) return;
+    if (this.zoom >= (this.model.opensWhole ? this.minWholeZoom : 0.7 * READABLE_ZOOM)) return;
     this.zoom = READABLE_ZOOM;
     let [low, high] = [targets[0].corner, targets[0].corner];
     for (let node = targets[0]; node; node = node.parent) {
@@ -143,7 +157,12 @@ export class Viewer {
       if (node !== targets[0] && this.zoomToFit(higher.map((end, axis) => end - lower[axis])) < READABLE_ZOOM) break;
       [low, high] = [lower, higher];
     }
-    this.panTo(low.map((end, axis) => (end + high[axis]) / 2), this.centre);
+    // Centre those nodes, as far as that leaves no empty room beyond an edge of the tree.
+    const middleOn = (half, axis) => {
+      const reach = Math.min((half - VIEW_MARGIN) / READABLE_ZOOM, this.layout.size[axis] / 2);
+      return Math.min(Math.max((low[axis] + high[axis]) / 2, reach), this.layout.size[axis] - reach);
+    };
+    this.panTo(this.centre.map(middleOn), this.centre);
   }
 
   // Folding.

@@ -1,0 +1,94 @@
+"""The axis of the split editor's histogram: its bins, its ticks, and the round values that a dragged cut stops at."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from penjing.arrays import Floats, Indices
+from penjing.column import DAY, Column
+
+MAX_BINS, MAX_STOPS, MAX_TICKS, MAX_DATE_TICKS = 40, 250, 6, 3
+# This share of the rows at each end may lie beyond the axis. They are counted in its first and last bin.
+TAIL = 0.005
+# The round steps in a column of times are multiples of the largest of these that is fine enough, in microseconds.
+TIME_UNITS = (DAY, 3_600_000_000, 60_000_000, 1_000_000, 1)
+
+
+def _round_step(least: float, unit: float) -> float:
+    """The first number from `least` up that is 1, 2 or 5 times a power of ten, in whole units if there is a unit."""
+    scale = unit or 1
+    power = 10.0 ** math.floor(math.log10(least / scale))
+    return max(unit, scale * next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least / scale))
+
+
+def _multiples(low: float, high: float, step: float) -> Floats:
+    """The multiples of a step from the last one at or below `low` to the first at or above `high`."""
+    counts = range(math.floor(low / step), math.ceil(high / step) + 1)
+    return np.unique([count * step if step >= 1 else float(f"{count * step:.15g}") for count in counts])
+
+
+@dataclass(frozen=True)
+class HistogramAxis:
+    """An axis for the values of one column at a node. With `strict`, a value that equals a cut lies above it.
+
+    If the values are whole numbers, each has a slot one wide around it, and a cut is drawn between two slots.
+    """
+
+    column: Column
+    low: float
+    high: float
+    is_whole: bool
+    strict: bool
+
+    @staticmethod
+    def of(column: Column, values: Floats, *, strict: bool) -> "HistogramAxis":
+        """The axis for some values, none of which is missing."""
+        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+        # The difference between the ends must itself be finite.
+        finite = finite.clip(-1e307, 1e307)
+        low, high = np.quantile(finite, [TAIL, 1 - TAIL], method="inverted_cdf")
+        if low == high or column.levels:
+            low, high = finite.min(), finite.max()
+        is_whole = column.kind not in ("datetime", "time") and bool((finite == np.floor(finite)).all())
+        return HistogramAxis(column, float(low), float(high), is_whole, strict and not column.levels)
+
+    def _steps(self, most: int, low: float, high: float) -> Floats:
+        span = (high - low) or abs(high) or 1
+        unit = next(u for u in TIME_UNITS if u * 10 <= span or u == 1) if self.column.day == DAY else int(self.is_whole)
+        return _multiples(low, high + (high == low) * span / most, _round_step(span / most, unit))
+
+    @cached_property
+    def edges(self) -> Floats:
+        """The cuts between the bins, and one at each end."""
+        before, after = (0, self.is_whole) if self.strict else (self.is_whole, 0)
+        return self._steps(MAX_BINS, self.low - before, self.high + after)
+
+    def bins_of(self, values: Floats) -> Indices:
+        """The bin of each value."""
+        return self.edges[1:-1].searchsorted(values, "right" if self.strict else "left")
+
+    def _drawn_at(self, cut: float) -> float:
+        if not self.is_whole:
+            return cut
+        return math.ceil(cut) - 0.5 if self.strict else math.floor(cut) + 0.5
+
+    def place_of_value(self, value: float) -> float:
+        """Where a value lies, from 0 to 1."""
+        start, end = self._drawn_at(self.edges[0]), self._drawn_at(self.edges[-1])
+        return float(min(max((value - start) / ((end - start) or 1), 0), 1))
+
+    def place_of_cut(self, cut: float) -> float:
+        """Where a cut is drawn, from 0 to 1."""
+        return self.place_of_value(self._drawn_at(cut))
+
+    def stops(self) -> list[float]:
+        """The round cuts that have values on both sides."""
+        cuts = self._steps(MAX_STOPS, self.low, self.high).tolist()
+        return [c for c in cuts if (self.low < c <= self.high if self.strict else self.low <= c < self.high)]
+
+    def ticks(self) -> list[float]:
+        """The values to write under the axis."""
+        ticks = self._steps(MAX_DATE_TICKS if self.column.day else MAX_TICKS, self.low, self.high).tolist()
+        return [tick for tick in ticks if self.low <= tick <= self.high] or [self.low]

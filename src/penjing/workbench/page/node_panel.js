@@ -1,0 +1,95 @@
+// The panel beside the tree: the selected node's rule and figures, what can be done to it, and its columns in rank.
+
+import { fill, make, meter } from "../../views/viewer/page/elements.js";
+import { openGrowing } from "./dialogs.js";
+import { button, cell, focusOn, formOf, hint, keyed, refill, row, tableOf } from "./parts.js";
+import { SplitEditor } from "./split_editor.js";
+
+const MAX_COLUMNS_RANKED = 200, MIN_COLUMNS_FOR_SEARCH = 12;
+
+export class NodePanel {
+  growing = { algorithm: null, limits: {} };
+
+  constructor(app, page) {
+    Object.assign(this, { app, page });
+    this.summary = make("div", { className: "summary" });
+    this.splits = make("div", { className: "splits" });
+    this.element = make("aside", { className: "sheet", ariaLabel: "The selected node" }, this.summary, this.splits);
+  }
+
+  show(node) {
+    if (node === this.node) return;
+    this.node = node;
+    this.app.load(this.summary, { type: "node_view", node: node.id }, (view) => this.summaryOf(node, view));
+    this.showRanking();
+  }
+
+  summaryOf(node, view) {
+    const { app } = this, isLeaf = node.children.length === 0;
+    // These controls stay until the next node's have come, and must not act on a node that is no longer selected.
+    const ifSelected = (act) => () => node.id === this.node.id && act();
+    const edit = (type, fields) => ifSelected(() => app.edit({ type, node: node.id, ...fields?.() }));
+    const placeholder = view.inheritedLabel || "A name or an action";
+    const name = make("input", { value: view.label, placeholder, ariaLabel: "Name", ...keyed("name") });
+    return [
+      row(
+        make("h2", {}, `${isLeaf ? "Leaf" : "Node"} ${node.id}`),
+        isLeaf && make("span", { className: "hint answer", title: view.answer }, `answers ${view.answer}`),
+        formOf(edit("name_node", () => ({ text: name.value })), name, make("button", keyed("set name"), "Name")),
+      ),
+      make("p", { className: "rule", tabIndex: view.rule.length > 150 ? 0 : -1 }, view.rule),
+      tableOf({ header: view.header, sides: "<>>>>", rows: view.figures }),
+      row(
+        button("Grow one level", edit("grow_one_level"), { disabled: !view.hasRows, title: "Give each leaf here its best split" }),
+        button("Grow branch…", ifSelected(() => openGrowing(app, this.page.view, node, this.growing, view.hasSplitsByHand)), { disabled: !view.hasRows }),
+        button("Collapse", edit("collapse"), { disabled: isLeaf, title: "Remove everything below this node" }),
+      ),
+    ];
+  }
+
+  // A panel's old contents would act on a node that is no longer selected, so they go before the new ones come.
+  #clear() {
+    if (this.editor) this.app.forget(this.editor.preview);
+    this.editor = null;
+    fill(this.splits);
+  }
+
+  async showRanking(focusedColumn) {
+    this.#clear();
+    await this.app.load(this.splits, { type: "ranking", node: this.node.id }, (view) => this.rankingOf(view));
+    if (focusedColumn !== undefined) focusOn(this.splits, `column ${focusedColumn}`);
+  }
+
+  rankingOf({ columns, note }) {
+    const rowOf = ({ column, name, inUse, split, gain, bar, p }) => {
+      const open = button(name, null, { className: "link", ...keyed(`column ${column}`) });
+      const cells = [
+        cell([open, inUse && make("span", { className: "tag" }, "in use"), make("small", { title: split ?? "" }, split ?? "no split")], "split"),
+        cell(gain && [gain, meter(bar, "var(--accent)")], "figure"),
+        cell(p, "figure"),
+      ];
+      return make("tr", { className: "clickable", onclick: () => this.showEditor(column) }, cells);
+    };
+    const list = make("div", { className: "scroller" });
+    const listMatching = (search) => {
+      const found = columns.filter((own) => own.name.toLowerCase().includes(search.toLowerCase()));
+      const rows = found.slice(0, MAX_COLUMNS_RANKED).map(rowOf);
+      const more = found.length > rows.length && `${(found.length - rows.length).toLocaleString("en")} more can be found by name. `;
+      refill(list, tableOf({ header: ["Column and its best split", "gain", "p-value"], sides: "<>>", rows }, "ranking"), hint(more, note));
+    };
+    listMatching("");
+    const search = { type: "search", placeholder: "Find a column", ariaLabel: "Find a column", oninput: ({ target }) => listMatching(target.value) };
+    return [row(make("h3", {}, "Pick a column to split on"), columns.length >= MIN_COLUMNS_FOR_SEARCH && make("input", search)), list];
+  }
+
+  async showEditor(column) {
+    const { app, node } = this;
+    const back = () => this.showRanking(column);
+    const render = (view) => (this.editor = new SplitEditor(app, node, view, back)).element;
+    this.#clear();
+    await app.load(this.splits, { type: "column_view", node: node.id, column }, render);
+    if (this.editor) this.editor.start();
+    else if (this.splits.querySelector(".error")) this.splits.append(row(button("‹ Columns", back)));
+    focusOn(this.splits, "‹ Columns");
+  }
+}

@@ -1,0 +1,157 @@
+"""What the page shows of a work as a whole, and of one node."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from penjing.column import text_of
+from penjing.messages import tr
+from penjing.options import GrowingOptions, definitions
+from penjing.options.recipes import RECIPES
+from penjing.tree.tree import Tree
+from penjing.views.condition_text import rule_text
+from penjing.views.format import amount, percent, rows_name, rows_text, score_text, shown
+from penjing.views.rivals import Rivals
+from penjing.views.significance_text import p_text
+from penjing.views.task_drawing import TaskDrawing, drawing_for
+from penjing.views.task_text import event_name, node_prediction_text, task_text
+from penjing.views.tree_notes import class_weight_line, monotone_lines
+from penjing.views.viewer.viewer_model import JsonObject, viewer_model
+from penjing.workbench.downloads import download_menu
+from penjing.workbench.edits import GROWING_LIMITS
+from penjing.workbench.figures import Measure, gain_text, rows_in, score_name
+from penjing.workbench.option_labels import option_label
+from penjing.workbench.work import Step, Work
+
+
+def _more_notes(step: Step, drawing: TaskDrawing, node: int) -> Iterator[str]:
+    """The lines that a node's box has here and not in a picture: a split's mean, and the hold-out's figures."""
+    tree, measure = step.tree, Measure(step.tree, node)
+    if not (tree.is_leaf[node] or tree.task.n_classes or drawing.headline(node)):
+        yield f"{measure.name} {measure.text(measure.estimates(tree.row_sums[[node]]).value[0])}"
+    if step.holdout_sums is not None:
+        sums = step.holdout_sums[[node]]
+        figures = measure.text_with_rows(measure.estimates(sums).value[0], float(rows_in(tree, sums)[0]))
+        yield tr("hold-out: {figures}", figures=figures)
+
+
+def _subtitle(work: Work) -> str:
+    start, tree = work.start, work.step.tree
+    target = shown(tree.schema.target.name)
+    parts = [f"{target} = {event_name(tree)}" if tree.task.has_event else target]
+    parts.append(tr("{rows} in training", rows=rows_text(len(start.training.examples), None)))
+    if start.holdout is not None:
+        parts.append(tr("{count:,} held out", count=len(start.holdout.examples)))
+    return " · ".join(parts)
+
+
+def _notes(work: Work) -> list[str]:
+    """What would mislead if it were not said."""
+    step, start, tree = work.step, work.start, work.step.tree
+    notes = [*filter(None, [class_weight_line(tree)]), *monotone_lines(tree)]
+    if not step.session.is_counted:
+        notes.append(
+            tr(
+                "This tree was grown on other rows or weights than these. Its training figures are its own until you "
+                "split or grow a node, which counts it on this table."
+            )
+        )
+    if start.draft.model is not None and start.in_training is not None:
+        notes.append(
+            tr("If the saved tree was grown on this table, it has seen the hold-out, whose score flatters it.")
+        )
+    return notes
+
+
+def _algorithms(tree: Tree) -> list[str]:
+    names = [name for name, own in RECIPES.items() if own.suits(tree.task.name, constrained=bool(tree.task.directions))]
+    return sorted(names, key=lambda name: name != "auto")
+
+
+def _history(work: Work) -> list[JsonObject]:
+    return [
+        {"text": step.text, "leaves": f"{step.tree.is_leaf.sum():,}", "scores": list(map(score_text, step.scores))}
+        for step in work.steps
+    ]
+
+
+def tree_view(work: Work) -> JsonObject:
+    """The tree as the viewer draws it, with its scores, its history, and what can be done to it."""
+    step, tree, defined = work.step, work.step.tree, definitions(GrowingOptions)
+    drawing, source = drawing_for(tree), work.start.draft.main_table.source
+    return {
+        "title": shown(source.name if source.has_name else tree.schema.target.name),
+        "subtitle": _subtitle(work),
+        "model": viewer_model(drawing, [list(_more_notes(step, drawing, node)) for node in range(len(tree))]),
+        "notes": _notes(work),
+        "scoreName": score_name(tree),
+        "hasHoldout": work.start.holdout is not None,
+        "hasEvent": tree.task.has_event,
+        "cutoff": "" if tree.cutoff is None else text_of(tree.cutoff),
+        "history": _history(work),
+        "position": work.position,
+        "algorithms": _algorithms(tree),
+        "limits": [{"name": name, "label": option_label(name), "help": defined[name].help} for name in GROWING_LIMITS],
+        "downloads": download_menu(),
+    }
+
+
+def node_view(work: Work, node: int) -> JsonObject:
+    """A node's rule and label, and its figures in training and on the hold-out."""
+    step, tree = work.step, work.step.tree
+    at = tree.position_of(node)
+    measure, figures = Measure(tree, at), []
+    parts: list[tuple[str, Any]] = [(tr("Training"), tree.row_sums), (tr("Hold-out"), step.holdout_sums)]
+    for name, sums in parts:
+        if sums is not None:
+            rows, total = rows_in(tree, sums[[at, 0]]).tolist()
+            value, low, high = np.ravel(measure.estimates(sums[[at]])).tolist()
+            figures.append(
+                [name, amount(rows), percent(rows / total), measure.text(value), measure.interval_text(low, high)]
+            )
+    return {
+        "rule": rule_text(tree, at),
+        "answer": node_prediction_text(tree, at),
+        "label": tree.labels.get(node, ""),
+        "inheritedLabel": shown(tree.node_labels[at] or ""),
+        "hasRows": bool(len(step.session.row_numbers(at))),
+        "hasSplitsByHand": bool(tree.forced[list(tree.preorder(start=at))].any()),
+        "header": ["", rows_name(tree.info.row_weight), tr("share"), measure.name, tr("95% interval")],
+        "figures": figures,
+    }
+
+
+def ranking(work: Work, node: int) -> JsonObject:
+    """Every column at a node, in the order of its best split. Those that cannot split it come last."""
+    tree = work.step.tree
+    at = tree.position_of(node)
+    found = work.step.candidates(at)
+    rivals = Rivals(tree, at, found)
+    best = max((rival.gain for rival in rivals), default=0) or 1
+    ranked = {
+        int(candidate.split["column"]): {
+            "split": text,
+            "gain": gain_text(rival.gain, found),
+            "bar": rival.gain / best,
+            "p": p_text(test),
+        }
+        for candidate, rival, text, test in zip(
+            found.candidates, rivals, rivals._split_texts(), rivals._tests, strict=True
+        )
+    }
+    columns = tree.schema.columns
+    own = None if tree.is_leaf[at] else int(tree.splits.chosen["column"][tree.split_of[at]])
+    order = [*ranked, *(j for j in range(len(columns)) if j not in ranked)]
+    by_gain = tr("gain ratio") if tree.task.criterion == "gain_ratio" else tr("gain")
+    return {
+        "columns": [
+            {"column": j, "name": shown(columns[j].name), "inUse": j == own} | ranked.get(j, {}) for j in order
+        ],
+        "note": tr(
+            "Ranked by {order}. The gain is the {gain}. Each p-value is adjusted for its column's search, and is still "
+            "optimistic, because the same rows chose the tree.",
+            order=tr("adjusted p-value") if found.by_significance else by_gain,
+            gain=task_text(tree.task).criterion(tree.task.criterion).gain,
+        ),
+    }
