@@ -224,3 +224,10 @@ def test_regrowing_below_the_trees_own_depth_limit_says_why_nothing_grows():
     with pytest.warns(penjing.DataWarning, match="grown with max_depth=0, so nothing can grow below node 0"):
         assert tree.regrow(0, "penguins").n_leaves == 1
     assert tree.regrow(0, "penguins", max_depth=1).n_leaves == 2
+
+
+def test_the_command_can_leave_other_levels_without_a_branch(tmp_path):
+    penjing.fit("penguins", algorithm="cart", max_depth=0).save(tmp_path / "m.json")
+    words = "edit m.json penguins --split 0 --column island --group Biscoe --group Dream --others unseen -o m.json"
+    assert run(*words.split(), cwd=tmp_path).returncode == 0
+    assert len(penjing.load(tmp_path / "m.json").root.children) == 2

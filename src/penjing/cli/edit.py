@@ -87,7 +87,7 @@ def _check_edits(given: Mapping[str, Any], growing: list[str], about_tables: lis
     if bool(split) == (given["column"] is None) or (not split and given["describes_split"]):
         raise Error(
             tr(
-                "--split NODE and --column COLUMN go together, and --threshold, --group, --keep-subtrees "
+                "--split NODE and --column COLUMN go together, and --threshold, --group, --others, --keep-subtrees "
                 "and a branch for --missing need both."
             )
         )
@@ -119,6 +119,10 @@ def edit(
     ] = None,
     group: Annotated[
         list[str] | None, typer.Option(metavar="A,B,...", help="The levels of one branch. The rest share the last.")
+    ] = None,
+    others: Annotated[
+        str | None,
+        typer.Option(metavar="own|unseen", help="The levels in no --group share a last branch, or get none."),
     ] = None,
     missing: Annotated[
         str | None,
@@ -157,7 +161,7 @@ def edit(
     reading = {name: value for name, value in options.items() if name in definitions(ReadingOptions)}
     columns: dict[str, Any] = {"target": target, "sample_weight": sample_weight}
     edits = {"collapse": collapse, "split": split, "column": column, "regrow": regrow, "cutoff": cutoff, "label": label}
-    describes_split = bool(threshold or group or keep_subtrees or branch is not None)
+    describes_split = bool(threshold or group or others or keep_subtrees or branch is not None)
     _check_edits(
         edits | {"event": event, "data": data, "test": test, "describes_split": describes_split},
         growing=[name for name in options if name not in reading],
@@ -173,7 +177,7 @@ def edit(
     with progress_bar():
         if split and column is not None:
             groups = [kinds.Labels().parse([levels]) for levels in group] if group else None
-            branches: dict[str, Any] = {"missing": branch, "keep_subtrees": keep_subtrees}
+            branches: dict[str, Any] = {"missing": branch, "others": others or "own", "keep_subtrees": keep_subtrees}
             tree = tree.split(split[0], table, column, threshold or None, groups, **branches, **columns, **reading)
         for node in regrow or ():
             tree = tree.regrow(node, table, **columns, **options)

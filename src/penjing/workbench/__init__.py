@@ -46,7 +46,7 @@ def workbench(table: Any, target: Any = None, tree: DecisionTree | None = None, 
     from penjing.workbench.widget import Workbench
 
     if not isinstance(tree, DecisionTree | None):
-        raise Error(tr("{option.tree} must be a tree from `penjing.fit` or `penjing.load`."))
+        raise Error(tr("What the workbench starts from must be a tree from `penjing.fit` or `penjing.load`."))
     draft = opened(table, target, tree, validation)
     if validation is None and draft.has_target:
         # The set-up page, which would offer a hold-out, is skipped.
