@@ -11,7 +11,7 @@ import numpy as np
 import penjing
 from benchmarks import problems
 from penjing.workbench import edits, tree_view
-from penjing.workbench.draft import opened
+from penjing.workbench.drafting import opened
 from penjing.workbench.split_form import SplitForm
 from penjing.workbench.start import start_of
 from penjing.workbench.work import Work

@@ -220,10 +220,15 @@ def test_levels_that_no_group_has_can_be_treated_as_unseen():
 
 
 def test_regrowing_below_the_trees_own_depth_limit_says_why_nothing_grows():
-    tree = penjing.fit("penguins", algorithm="cart", max_depth=0)
-    with pytest.warns(penjing.DataWarning, match="grown with max_depth=0, so nothing can grow below node 0"):
-        assert tree.regrow(0, "penguins").n_leaves == 1
-    assert tree.regrow(0, "penguins", max_depth=1).n_leaves == 2
+    tree = penjing.fit("penguins", algorithm="cart", max_depth=1)
+    with pytest.warns(penjing.DataWarning, match="grown with max_depth=1, so nothing can grow below node 1"):
+        assert tree.regrow(1, "penguins").n_leaves == 2
+    assert tree.regrow(1, "penguins", max_depth=2).n_leaves == 3
+
+
+def test_a_root_that_was_fitted_to_steer_from_can_be_regrown():
+    root = penjing.fit("penguins", algorithm="cart", max_depth=0)
+    assert root.regrow(0, "penguins").n_leaves == penjing.fit("penguins", algorithm="cart").n_leaves
 
 
 def test_the_command_can_leave_other_levels_without_a_branch(tmp_path):

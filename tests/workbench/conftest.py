@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from workbench_client import Client
 
-from penjing.workbench.draft import opened
+from penjing.workbench.drafting import opened
 from penjing.workbench.handler import Handler
 from penjing.workbench.server import Server
 

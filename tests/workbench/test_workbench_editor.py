@@ -82,7 +82,9 @@ def test_the_preview_has_the_childrens_figures_and_changes_nothing(bench):
     assert client.tree.n_leaves == 1
 
 
-@pytest.mark.parametrize(("cuts", "problem"), [(["abc"], "finite number"), (["5"], "one way"), ([], "Add a cut")])
+@pytest.mark.parametrize(
+    ("cuts", "problem"), [(["12,5"], "Type one value, such as 637"), (["5"], "one way"), ([], "Add a cut")]
+)
 def test_the_preview_says_why_a_split_cannot_be_made(cuts, problem, bench):
     client = bench("loans")
     assert problem in client.preview(node=0, form={"column": client.column("score"), "cuts": cuts})["problem"]
@@ -133,3 +135,31 @@ def test_a_column_can_be_split_by_whether_it_has_a_value(bench):
     client = bench(table, "y")
     client.split(node=0, form=client.column_view(node=0, column=0)["best"])
     assert [(own.weight, own.prediction) for own in client.tree.root.children] == [(30, "a"), (10, "b")]
+
+
+def test_an_ordered_split_reopens_with_its_missing_branch_and_is_named_by_its_ends(bench):
+    grades = pd.Categorical([*"ABCDEFGH", None] * 10, list("ABCDEFGH"), ordered=True)
+    client = bench(pd.DataFrame({"grade": grades, "y": list("aaaaabbbb") * 10}), "y")
+    client.cut(0, "grade", "E", missing=0)
+    own = client.column_view(node=0, column=0)["own"]
+    assert (own["cuts"], own["missing"]) == (["E"], 0)
+    assert [child["condition"] for child in client.preview(node=0, form=own)["children"]] == ["A to E", "F, G, H"]
+
+
+def test_the_preview_says_which_names_and_subtrees_are_kept_and_which_are_dropped(bench):
+    client = bench("loans")
+    client.cut(0, "score", 600, 700)
+    client.name_node(node=1, text="Decline")
+    client.grow_one_level(node=3)
+    form = {"column": client.column("score"), "cuts": ["610", "700"], "keep_subtrees": True}
+    assert [child["keeps"] for child in client.preview(node=0, form=form)["children"]] == ["Decline", None, "2 leaves"]
+    assert client.warnings == []
+    client.preview(node=0, form=form | {"keep_subtrees": False})
+    assert client.warnings == ["This drops nodes 1 (Decline), 3 (2 leaves)."]
+
+
+def test_the_preview_counts_hold_out_rows_whose_level_has_no_branch(bench):
+    table = {"term": ["short", "long"] * 20, "y": ["a", "b"] * 20}
+    client = bench(table, "y", validation={"term": ["short", "long", "new", None] * 3, "y": ["a", "b"] * 6})
+    client.preview(node=0, form=client.column_view(node=0, column=0)["best"])
+    assert client.warnings == ["3 hold-out rows have other levels, and go where missing values do."]

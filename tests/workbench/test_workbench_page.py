@@ -282,3 +282,29 @@ def test_the_page_fits_1280_by_720_in_either_theme(bench, serve, visit):
     expect(page.locator("aside")).not_to_have_css("background-color", "rgb(255, 255, 255)")
     page.press("Switch theme")
     expect(page.locator("aside")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_typed_name_is_kept_and_a_double_click_makes_one_edit(bench, serve, visit):
+    client = bench("penguins")
+    page = visit(serve(client))
+    page.get_by_role("button", name="Grow one level").dblclick(delay=150)
+    page.settle()
+    page.pick_node(1)
+    page.named("Name").fill("Small")
+    page.pick_node(2)
+    assert (client.tree.n_leaves, client.tree.labels) == (2, {1: "Small"})
+
+
+def test_unfinished_work_is_restored_and_is_discarded_only_when_that_is_confirmed(bench, serve, visit):
+    for table in ("penguins", "concrete"):
+        earlier = bench(table)
+        earlier.grow_one_level(node=0)
+        earlier.handler.close()
+    page = visit(serve(bench()))
+    for answer, n_left in (("Keep it", 2), ("Discard it", 1)):
+        page.locator(".offers li", has_text="concrete").get_by_role("button", name="Discard…").click()
+        page.press(answer)
+        expect(page.locator(".offers li")).to_have_count(n_left)
+    page.press("Restore")
+    expect(page.locator("h1")).to_have_text("penguins")
+    expect(page.locator("#leaves")).to_have_text("2")

@@ -111,3 +111,11 @@ def test_no_script_turns_text_into_markup():
     texts = modules_of(PAGE_FOLDER / "in_browser.js") | modules_of(PAGE_FOLDER / "in_notebook.js")
     assert set(PAGE_FOLDER.glob("*.js")) <= set(texts)
     assert [path.name for path, text in texts.items() if "HTML" in text or "eval(" in text] == []
+
+
+def test_closing_the_terminal_stops_the_server_and_keeps_the_work(state_folder):
+    with command("loans") as (process, url):
+        answer(url, type="grow_one_level", node=0, version=answer(url, type="start", version=0)["version"])
+        process.send_signal(signal.SIGHUP)
+        assert process.wait(30) == 0
+    assert len(list(state_folder.glob("*/journal.json"))) == 1

@@ -164,3 +164,76 @@ def test_the_command_refuses_bad_input_before_it_serves(arguments, message):
     done = run("workbench", "--no-browser", *arguments.split())
     assert (done.returncode, done.stdout) == (1, "")
     assert message in done.stderr
+
+
+def test_a_tree_that_the_workbench_made_gets_its_hold_out_back(bench):
+    first = bench("loans", validation=0.25)
+    first.grow_one_level(node=0)
+    again = bench("loans", tree=first.tree, start=False)
+    page = again.start()["tree"]
+    assert (page["history"][0]["scores"], page["notes"]) == (first.page["tree"]["history"][1]["scores"], [])
+    other = penjing.fit(pd.read_csv(LOANS).head(4500), "outcome", algorithm="cart", max_depth=1)
+    assert bench("loans", tree=other, start=False).page["setup"]["holdout"] == "none"
+
+
+def test_steps_are_repeated_with_another_set_up_as_far_as_they_still_apply(bench):
+    client = bench("loans")
+    client.cut(0, "score", 600, 700)
+    client.name_node(node=1, text="Decline")
+    client.cut(2, "income", 40000)
+    client.open_setup()
+    client.choose_share(percentage="50")
+    client.choose_type(column=client.column("income"), column_type="ignore")
+    client.repeat_steps()
+    assert (client.tree.root.weight, client.tree.root.thresholds, client.tree.labels) == (
+        3000,
+        [600, 700],
+        {1: "Decline"},
+    )
+    assert client.warnings[0].startswith("The steps stop before “Split node 2: income")
+
+
+def test_a_step_is_not_repeated_on_another_node_that_has_the_same_id(bench):
+    client = bench("loans")
+    client.grow_one_level(node=0)
+    client.name_node(node=1, text="Decline")
+    first_column = client.tree.root.column
+    client.open_setup()
+    client.choose_type(column=client.column(first_column), column_type="ignore")
+    client.repeat_steps()
+    assert (client.tree.n_leaves, client.tree.labels) == (2, {})
+
+
+def test_an_ordered_categorys_levels_can_be_put_in_order(bench):
+    table = {"risk": ["low", "mid", "high"] * 10, "y": ["a", "b", "b"] * 10}
+    client = bench(table, "y", start=False)
+    assert client.choose_type(column=0, column_type="ordered")["setup"]["columns"][0]["order"] == ["high", "low", "mid"]
+    client.choose_order(column=0, levels=["low", " mid", "high", ""])
+    client.start()
+    client.cut(0, "risk", "low")
+    assert [own.weight for own in client.tree.root.children] == [10, 20]
+    assert text_of_tree(run_script(client.file("build.py"), table=table)["tree"]) == text_of_tree(client.tree)
+
+
+def test_a_hold_out_whose_classes_are_spelled_otherwise_is_refused(bench):
+    table = pd.read_csv(LOANS)
+    client = bench("loans", validation=table.assign(outcome=table.outcome.str.title()), start=False)
+    assert "it has 'Bad', 'Good'" in client.page["setup"]["problem"]
+
+
+def test_a_workbook_that_starts_with_notes_gets_the_default_hold_out_and_can_be_one(bench, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"note": ["See the next sheet."]}).to_excel(book, sheet_name="notes", index=False)
+        pd.read_csv(LOANS).head(300).to_excel(book, sheet_name="data", index=False)
+    client = bench(path, start=False)
+    assert client.choose_reading(texts={"sheet": "data"})["setup"]["holdout"] == "share"
+    client.upload("book.xlsx", path.read_bytes(), "holdout")
+    client.choose_target(column=client.column("outcome"))
+    assert client.start()["tree"]["subtitle"].endswith("300 held out")
+
+
+def test_a_target_is_found_by_position_and_a_mistyped_one_can_be_put_right_in_the_page(bench):
+    assert bench([[1, 5, "a"], [2, 6, "b"]], -1).tree.classes == ["a", "b"]
+    client = bench(None, "Outcom")
+    assert client.choose_built_in(name="loans")["setup"]["table"]["name"] == "loans"
+    assert "Did you mean 'outcome'" in client.warnings[0]

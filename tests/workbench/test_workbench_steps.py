@@ -15,7 +15,7 @@ from workbench_client import Client, Refused, run_script, text_of_tree
 import penjing
 from penjing import progress
 from penjing.workbench import calls
-from penjing.workbench.draft import opened
+from penjing.workbench.drafting import opened
 from penjing.workbench.handler import Handler
 
 LOANS = pd.read_csv(penjing.datasets.load("loans"))
@@ -188,7 +188,7 @@ def test_every_download_and_tab_works(table, bench):
 @pytest.mark.parametrize(
     ("kind", "fields", "message"),
     [
-        ("set_cutoff", {"text": "1.5"}, "Cutoff"),
+        ("set_cutoff", {"text": "1.5"}, "Cut-off"),
         ("set_cutoff", {"text": "high"}, "high"),
         ("grow", {"node": 0, "algorithm": "cart", "limits": {"max_depth": "deep"}}, "Maximum depth"),
         ("grow", {"node": 0, "algorithm": "cart", "limits": {"min_samples_leaf": "5000"}}, "no split worth keeping"),
@@ -231,8 +231,22 @@ def test_long_work_reports_progress_and_a_cancelled_change_is_never_made(bench, 
     while report["activity"] != "nearly there":
         report = client.begin("wait", job=report["job"]).fields
     assert report["done"] == 0.9
-    assert client.begin("show").fields.get("running", report["job"]) == report["job"]
+    assert client.reply_to("show").fields["running"] == report["job"]
     assert client.begin("cancel", job=report["job"]).fields == {"cancelled": True}
     release.set()
     threads[0].join()
     assert client.tree.n_leaves == 1
+
+
+def test_changing_the_users_array_does_not_change_the_work(bench):
+    X = np.asfortranarray(np.arange(200.0).reshape(100, 2))
+    client = bench(X, np.arange(100) // 50)
+    X[:] = 0
+    client.grow_one_level(node=0)
+    assert [own.weight for own in client.tree.root.children] == [50, 50]
+
+
+def test_a_pure_node_has_no_split_that_gains(bench):
+    client = bench({"x": np.arange(90) / 7, "y": ["a"] * 60 + ["b"] * 30}, "y")
+    client.grow_one_level(node=0)
+    assert client.ranking(node=1)["columns"] == [{"column": 0, "name": "x", "inUse": False}]

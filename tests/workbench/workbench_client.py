@@ -27,10 +27,14 @@ class Client:
         message = json.loads(json.dumps({"type": kind, "version": self.page.get("version"), **fields}))
         return self.handler.handle(message, data)
 
-    def send(self, kind, data=b"", **fields):
+    def reply_to(self, kind, data=b"", **fields):
         reply = self.begin(kind, data, **fields)
         while "job" in reply.fields:
             reply = self.handler.handle({"type": "wait", "job": reply.fields["job"]})
+        return reply
+
+    def send(self, kind, data=b"", **fields):
+        reply = self.reply_to(kind, data, **fields)
         fields = json.loads(reply.text)
         if "error" in fields:
             raise Refused(fields["error"])

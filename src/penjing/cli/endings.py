@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from penjing.errors import Error
@@ -37,6 +37,13 @@ def stopping_as_on_ctrl_c() -> Iterator[None]:
         finally:
             if received:
                 sys.exit(_SIGNAL_STATUS + received[0])
+
+
+def on_hang_up(stop: Callable[[], None]) -> None:
+    """Call a function when the terminal closes, in place of unwinding. A server would catch that exception."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    if hang_up is not None and signal.getsignal(hang_up) != signal.SIG_IGN:
+        signal.signal(hang_up, lambda *_: stop())
 
 
 @contextmanager

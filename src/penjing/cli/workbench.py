@@ -10,6 +10,7 @@ import typer
 
 from penjing.cli.arguments import Target, optional_table, takes
 from penjing.cli.console import progress_bar
+from penjing.cli.endings import on_hang_up
 from penjing.messages import tr
 from penjing.options import Options, ReadingOptions, definitions
 
@@ -31,7 +32,7 @@ def workbench(
     **reading: Any,
 ) -> None:
     """Grow and steer a tree by pointing and clicking."""
-    from penjing.workbench.draft import opened
+    from penjing.workbench.drafting import opened
     from penjing.workbench.handler import Handler
     from penjing.workbench.server import Server
 
@@ -40,6 +41,7 @@ def workbench(
         draft = opened(optional_table(data), target, model, holdout, reading)
         handler = Handler(draft, start=model is not None and draft.has_target)
     server = Server(handler, port)
+    on_hang_up(server.stop)
     print(tr("The workbench is at {url}", url=server.url), flush=True)
     print(tr("Press Ctrl-C to stop it."), file=sys.stderr)
     if browser:

@@ -28,6 +28,9 @@ def _options(tree: Tree, given: Mapping[str, Any]) -> Options:
     """The tree's recorded options with some others laid over them. Naming an algorithm drops the recorded ones."""
     RegrowOptions.checked(given)
     recorded = resolution.recorded_options(tree.info.settings)
+    if recorded.get("max_depth") == 0:
+        # That fit only gave a root to steer from, so its limit is not meant for what grows there.
+        del recorded["max_depth"]
     if tree.task.n_classes:
         recorded["scoring"] = tree.task.scoring
     replaces_folds = "max_leaf_nodes" in given and RECIPES[recorded["algorithm"]].prune == "cv"

@@ -167,6 +167,8 @@ class RawTable:
     row_numbers: Indices | tuple[()] = ()
     separator: str = ","
     remarks: list[str] = field(default_factory=list)
+    # For a workbook, the sheet that was read.
+    sheet: str | None = None
     # A sentence on what to try if a column is not found.
     advice: str | None = None
     # The cells of any rows under the header that look like more of it. The user has been warned of them.

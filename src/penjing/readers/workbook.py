@@ -33,6 +33,7 @@ def read_workbook(path: Path, source: str, options: ReadingOptions, expected: Ex
     rows = sheets[chosen]
     top = rows[: n_top_rows(options)]
     (table,) = tables_from(top, lambda width: [Grid.of_rows(rows, width)], source, options, expected, None)
+    table.sheet = chosen
     table.remarks.insert(0, tr("sheet {name}", name=quoted(chosen)))
     return table
 

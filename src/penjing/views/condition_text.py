@@ -1,7 +1,7 @@
 """Write conditions in words: a branch, a split, or the whole rule that leads to a node."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from penjing.analysis.rules import NodeRule, node_rule
@@ -10,7 +10,7 @@ from penjing.kernels.records import EACH_LEVEL, NO_BRANCH
 from penjing.messages import tr, trc
 from penjing.tree.conditions import And, Condition, Interval, IsMissing, NodeRouting, Not, OneOf, Or
 from penjing.tree.tree import Tree
-from penjing.views.format import cell_text, percent, shown
+from penjing.views.format import cell_text, percent, range_text, shown
 
 
 class Wording(NamedTuple):
@@ -42,6 +42,13 @@ def commonest_first(column: Column, levels: Iterable[Label]) -> list[Label]:
     return sorted(levels, key=lambda level: -column.rows_by_level.get(level, 0))
 
 
+def run_text(column: Column, levels: Sequence[Label]) -> str | None:
+    """'A1 to E5', if these are all the levels of an ordered category from one to another."""
+    first = column.levels.index(levels[0])
+    is_run = column.ordered and column.levels[first : first + len(levels)] == tuple(levels)
+    return range_text(level_text(levels[0]), level_text(levels[-1])) if is_run else None
+
+
 def _interval_text(interval: Interval, wording: Wording) -> str:
     column, low, high = interval.column, interval.low, interval.high
     text, write = shown(column.name), cell_text if wording.separators else shown
@@ -62,7 +69,8 @@ def _membership_text(condition: OneOf, wording: Wording, *, negated: bool) -> st
         return f"{name} {'!=' if negated else '='} {level_text(levels[0])}"
     if wording.max_levels and len(levels) > wording.max_levels:
         first = ", ".join(map(level_text, commonest_first(condition.column, levels)[: wording.max_levels]))
-        listed: str = tr("{levels} and {count:,} more", levels=first, count=len(levels) - wording.max_levels)
+        shortened = tr("{levels} and {count:,} more", levels=first, count=len(levels) - wording.max_levels)
+        listed = run_text(condition.column, levels) or shortened
     else:
         listed = ", ".join(map(level_text, levels))
     in_braces = f"{{{listed}}}"

@@ -41,14 +41,14 @@ def workbench(table: Any, target: Any = None, tree: DecisionTree | None = None, 
     """
     if find_spec("anywidget") is None:
         raise Error(tr("In a notebook, the workbench needs anywidget. Run: pip install anywidget"))
-    from penjing.workbench.draft import opened
+    from penjing.workbench.drafting import opened
     from penjing.workbench.handler import Handler
     from penjing.workbench.widget import Workbench
 
     if not isinstance(tree, DecisionTree | None):
         raise Error(tr("What the workbench starts from must be a tree from `penjing.fit` or `penjing.load`."))
     draft = opened(table, target, tree, validation)
-    if validation is None and draft.has_target:
+    if validation is None and tree is None and draft.has_target:
         # The set-up page, which would offer a hold-out, is skipped.
         draft = draft.choosing(share=None)
     return Workbench(Handler(draft, start=draft.has_target))

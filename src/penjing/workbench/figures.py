@@ -18,6 +18,11 @@ from penjing.views.format import amount, percent, range_text, shown, significant
 from penjing.views.metric_text import metric_name
 from penjing.views.picture.row_count import short_rows_text
 from penjing.views.task_text import quantity_text
+from penjing.views.viewer.viewer_model import JsonObject
+
+# A group with fewer rows than this, and with less than this share of the node's, may have any rate by chance. It is
+# drawn faintly, and does not set the scale.
+MIN_ROWS_FOR_SCALE, MIN_SHARE_FOR_SCALE = 30, 0.02
 
 
 def score_name(tree: Tree) -> str:
@@ -119,3 +124,28 @@ class Measure:
 def gain_text(gain: float, found: NodeCandidates) -> str:
     """A gain at a node. A rare event's gains are small, so it has three significant digits however small it is."""
     return significant(gain if abs(gain) > found.tie else 0.0, 3)
+
+
+class Groups:
+    """The figures of some groups of a node's rows, on one scale."""
+
+    def __init__(self, measure: Measure, sums: Floats) -> None:
+        self.measure, self.rows, self.values = measure, rows_in(measure.tree, sums), measure.estimates(sums).value
+        self.is_small = self.rows < min(MIN_ROWS_FOR_SCALE, MIN_SHARE_FOR_SCALE * self.rows.sum())
+        self.is_small &= not self.is_small.all()
+        large = self.values[(self.rows > 0) & ~self.is_small]
+        self.high = float(large.max(initial=-np.inf if len(large) else 0))
+        is_rate = measure.tree.task.n_classes or measure.tree.schema.is_rate
+        self.low = 0.0 if is_rate else float(large.min(initial=self.high))
+
+    def fields(self, group: int) -> JsonObject:
+        """One group's rows and measure as text, and each as a share of the greatest."""
+        rows, value = float(self.rows[group]), float(self.values[group])
+        return {
+            "rows": amount(rows),
+            "size": rows / (float(self.rows.max()) or 1),
+            "value": self.measure.text(value),
+            "height": min(max((value - self.low) / ((self.high - self.low) or 1), 0), 1) if rows else None,
+            "isSmall": bool(self.is_small[group]),
+            "beyond": "above" if value > self.high else "below" if value < self.low else "",
+        }

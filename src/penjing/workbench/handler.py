@@ -20,7 +20,17 @@ from penjing import progress
 from penjing.api.decision_tree import DecisionTree
 from penjing.errors import Error, quoted, warn
 from penjing.messages import tr
-from penjing.workbench import downloads, draft, edits, journal, node_rows, split_editor, tabs, tree_view
+from penjing.workbench import (
+    downloads,
+    drafting,
+    edits,
+    journal,
+    node_rows,
+    split_editor,
+    split_preview,
+    tabs,
+    tree_view,
+)
 from penjing.workbench.draft import Draft
 from penjing.workbench.inputs import read_model
 from penjing.workbench.jobs import Job, Reply, answered
@@ -28,7 +38,7 @@ from penjing.workbench.journal import Journal
 from penjing.workbench.setup_view import setup_view
 from penjing.workbench.start import start_of
 from penjing.workbench.storage import Storage
-from penjing.workbench.work import Work
+from penjing.workbench.work import Work, repeated
 
 SECONDS_PER_WAIT = 0.25
 
@@ -39,8 +49,14 @@ def _by_name(*functions: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
 
 # Each of these takes a draft and gives another.
 CHOICES = _by_name(
-    *(draft.choose_built_in, draft.choose_reading, draft.choose_type, draft.choose_target),
-    *(draft.choose_task, draft.choose_event, draft.choose_share, draft.remove_model),
+    *(
+        drafting.choose_built_in,
+        drafting.choose_reading,
+        drafting.choose_type,
+        drafting.choose_order,
+        drafting.choose_target,
+    ),
+    *(drafting.choose_task, drafting.choose_event, drafting.choose_share, drafting.remove_model),
 )
 # Each of these takes a work and gives another.
 EDITS = _by_name(
@@ -49,7 +65,7 @@ EDITS = _by_name(
 )
 # Each of these takes a work and gives something to show or to download.
 QUESTIONS = _by_name(
-    *(tree_view.node_view, tree_view.ranking, split_editor.column_view, split_editor.preview),
+    *(tree_view.node_view, tree_view.ranking, split_editor.column_view, split_preview.preview),
     *(tabs.segments_tab, tabs.gains_tab, tabs.size_tab, tabs.cutoffs_tab, node_rows.rows_tab),
     *(downloads.download, downloads.download_rows),
 )
@@ -84,7 +100,7 @@ class Handler:
         self._job_numbers, self._lock = itertools.count(1), threading.Lock()
         self.close = weakref.finalize(self, self._storage.close)
         self._changes = _by_name(self._start, self._open_setup, self._close_setup, self._take_upload)
-        self._changes |= _by_name(self._restore, self._discard)
+        self._changes |= _by_name(self._repeat_steps, self._restore, self._discard)
         if start:
             for table in filter(None, (given.table, given.holdout)):
                 for message in table.warnings:
@@ -149,22 +165,25 @@ class Handler:
         if not isinstance(result, downloads.Download):
             return Reply({"result": result})
         if result.is_saved_tree:
+            # This stops a download that was cancelled from counting as made.
+            progress.report(tr("saving"), 1)
             self._storage.downloaded = state.work.step
         return Reply({"result": {"name": result.name}}, result.content)
 
     def _shown(self, state: _State) -> Reply:
         page: dict[str, Any] = {"version": state.version, "hasWork": state.work is not None}
         if state.in_setup or state.work is None:
-            page |= {"setup": setup_view(state.draft), "offers": journal.offers(self._given)}
+            page["hasSteps"] = state.work is not None and state.work.position > 0
+            page |= {"setup": setup_view(state.draft), "offers": journal.offers(self._given, self._storage.journal)}
         else:
             is_untouched = state.version == 1 and len(state.work.steps) == 1
             page |= {
                 "tree": tree_view.tree_view(state.work),
-                "offers": journal.offers(self._given) if is_untouched else [],
+                "offers": journal.offers(self._given, self._storage.journal) if is_untouched else [],
             }
         return Reply({"result": page})
 
-    def _become(self, changed: _State, restored_from: Journal | None = None) -> Reply:
+    def _become(self, changed: _State) -> Reply:
         """Make a change, unless it was cancelled or another came first. Nothing can fail once it is made."""
         state = replace(changed, version=changed.version + 1)
         reply = self._shown(state)
@@ -173,7 +192,7 @@ class Handler:
             if self._state.version != changed.version:
                 raise Error(tr("Another window changed this workbench meanwhile. Reload the page."))
             if state.work is not None and state.work is not self._state.work:
-                self._storage.keep(state.work, restored_from)
+                self._storage.keep(state.work)
             self._state = state
         return reply
 
@@ -181,6 +200,11 @@ class Handler:
 
     def _start(self, state: _State) -> Reply:
         return self._become(replace(state, work=Work.of(start_of(state.draft)), in_setup=False))
+
+    def _repeat_steps(self, state: _State) -> Reply:
+        start = start_of(state.draft)
+        work = Work.of(start) if state.work is None else repeated(state.work, start)
+        return self._become(replace(state, work=work, in_setup=False))
 
     def _open_setup(self, state: _State) -> Reply:
         return self._become(replace(state, in_setup=True))
@@ -193,19 +217,20 @@ class Handler:
         source = self._storage.uploads.finish(upload)
         if role == "model":
             return self._become(
-                replace(state, draft=draft.with_model(state.draft, read_model(source.table, source.name)))
+                replace(state, draft=drafting.with_model(state.draft, read_model(source.table, source.name)))
             )
-        with_source = draft.with_table if role == "table" else draft.with_holdout
+        with_source = drafting.with_table if role == "table" else drafting.with_holdout
         return self._become(replace(state, draft=with_source(state.draft, source)))
 
     def _restore(self, state: _State, work: str) -> Reply:
-        kept = Journal.named(work)
+        earlier, is_replaced = Journal.named(work), False
         try:
-            restored = kept.restored(self._given)
-            return self._become(replace(state, draft=restored.start.draft, work=restored, in_setup=False), kept)
-        except BaseException:
-            kept.close(keep=True)
-            raise
+            restored = earlier.restored(self._given, self._storage.uploads)
+            reply = self._become(replace(state, draft=restored.start.draft, work=restored, in_setup=False))
+            is_replaced = self._storage.is_written
+            return reply
+        finally:
+            earlier.close(keep=not is_replaced)
 
     def _discard(self, state: _State, work: str) -> Reply:
         Journal.named(work).close(keep=False)

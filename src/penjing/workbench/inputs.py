@@ -56,8 +56,12 @@ class Table:
     source: Source
     raw: RawTable
     warnings: list[str]
-    stamp: str
     surveys: dict[tuple[int, str | None], Any] = field(default_factory=dict)
+
+    @property
+    def shape(self) -> str:
+        """A digest of the number of rows and the columns' names, by which a frame is known when it is given again."""
+        return hashlib.sha256(ascii((self.raw.n_rows, self.raw.names)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -79,14 +83,6 @@ def _known_as(path: Any, name: str) -> Iterator[None]:
         raise
 
 
-def _stamp(source: Source, raw: RawTable) -> str:
-    """What tells a table from another of the same name: a file's contents, or else the table's shape and names."""
-    if not isinstance(source.table, Path):
-        return hashlib.sha256(ascii((raw.n_rows, raw.names)).encode()).hexdigest()
-    with source.table.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def read_table(source: Source, reading: Mapping[str, Any], target: str | None = None) -> Table:
     """Read a table. The target's name, if it is known, helps to find the sheet and the header."""
     options = EngineOptions.checked(reading)
@@ -101,7 +97,7 @@ def read_table(source: Source, reading: Mapping[str, Any], target: str | None = 
         else:
             raw = raw_table(source.table, options, expected)
         raw.require_rows()
-    return Table(source, raw, warnings, _stamp(source, raw))
+    return Table(source, raw, warnings)
 
 
 def read_model(path: Path, name: str) -> Model:

@@ -1,7 +1,8 @@
 """Keep each work on disk as its draft and its calls, so that a later start can restore it.
 
 A work has a folder in the user's state directory, with the journal, any uploads, and any tree that it started from.
-Its workbench holds a lock on the folder, which the system releases if the process dies.
+Its workbench holds a lock on the folder, which the system releases if the process dies. The lock keeps out only other
+processes, so that running a notebook's cell again offers the work of the widget that this replaces.
 """
 
 import json
@@ -24,9 +25,11 @@ from penjing.readers.built_in import BUILT_IN, Dataset
 from penjing.views.format import shown
 from penjing.views.viewer.viewer_model import JsonObject
 from penjing.workbench.calls import Call
-from penjing.workbench.draft import Choices, Draft, holdout_reading
+from penjing.workbench.draft import Choices, Draft
+from penjing.workbench.drafting import with_holdout
 from penjing.workbench.inputs import Source, Table, read_model, read_table
 from penjing.workbench.start import start_of
+from penjing.workbench.uploads import Uploads
 from penjing.workbench.work import Work
 
 JOURNAL_FILE, MODEL_FILE, LOCK_FILE = "journal.json", "start.json", "lock"
@@ -38,7 +41,7 @@ class _Place:
     """Where a table is found again: in a file, among the built-in tables, or else only if it is given again."""
 
     name: str
-    stamp: str
+    shape: str
     path: str | None = None
     is_built_in: bool = False
     is_upload: bool = False
@@ -56,6 +59,7 @@ class _Record:
     choices: Choices
     steps: list[tuple[str, list[Call]]]
     position: int
+    checksum: int
 
 
 def _root() -> Path:
@@ -63,7 +67,7 @@ def _root() -> Path:
 
 
 def _locked(folder: Path) -> filelock.BaseFileLock:
-    lock = filelock.FileLock(folder / LOCK_FILE, thread_local=False)
+    lock = filelock.FileLock(folder / LOCK_FILE, thread_local=False, is_singleton=True)
     lock.acquire(blocking=False)
     return lock
 
@@ -78,6 +82,7 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, _locked(folder)
+        self.name = folder.name
 
     @staticmethod
     def new() -> "Journal":
@@ -102,12 +107,14 @@ class Journal:
                 shutil.copyfile(source.table, path)
         is_built_in, needs_target = isinstance(source.table, Dataset), source.target is not None
         return _Place(
-            source.name, table.stamp, str(path) if path else None, is_built_in, source.is_upload, needs_target
+            source.name, table.shape, str(path) if path else None, is_built_in, source.is_upload, needs_target
         )
 
     def write(self, work: Work) -> None:
         """Bring the journal up to date."""
         draft = work.start.draft
+        # Another widget in this process may have restored or discarded the work.
+        self._folder.mkdir(mode=0o700, exist_ok=True)
         if draft.model is not None and not (self._folder / MODEL_FILE).exists():
             draft.model.tree.save(self._folder / MODEL_FILE)
         record = _Record(
@@ -115,26 +122,27 @@ class Journal:
             holdout=self._place(draft.holdout, "holdout") if draft.holdout else None,
             has_model=draft.model is not None,
             model_name=draft.model.name if draft.model else None,
-            choices=draft.choices,
+            choices=replace(draft.choices, reading=work.start.reading),
             steps=[(str(step.text), list(step.calls)) for step in work.steps[1:]],
             position=work.position,
+            checksum=work.start.checksum,
         )
         with atomic(self._folder / JOURNAL_FILE) as file:
             json.dump(asdict(record), file)
 
-    def restored(self, given: Draft) -> Work:
-        """Read the tables again, and take every step again. A table that only Python had is taken from `given`."""
-        record = _record_in(self._folder)
-        reading, target = record.choices.reading, record.choices.target
-        draft = Draft(
-            table=_table_at(record.table, given.table, reading, target),
-            holdout=_table_at(record.holdout, given.holdout, holdout_reading(reading)) if record.holdout else None,
-            choices=record.choices,
-        )
+    def restored(self, given: Draft, uploads: Uploads) -> Work:
+        """Read the tables again, and take every step again. A table that only Python had is taken from `given`.
+
+        The work does not depend on this journal's folder, since any upload in it is copied to `uploads`.
+        """
+        record, model = _record_in(self._folder), None
         if record.has_model:
-            draft = replace(
-                draft, model=replace(read_model(self._folder / MODEL_FILE, MODEL_FILE), name=record.model_name)
-            )
+            model = replace(read_model(self._folder / MODEL_FILE, MODEL_FILE), name=record.model_name)
+        draft = Draft(model=model, choices=record.choices)
+        table = read_table(_source_at(record.table, given.table, uploads), draft.choices.reading, draft.target_name)
+        draft = replace(draft, table=table)
+        if record.holdout is not None:
+            draft = with_holdout(draft, _source_at(record.holdout, given.holdout, uploads))
         # The user has seen these warnings before.
         with held_warnings():
             work = Work.of(start_of(draft))
@@ -145,6 +153,13 @@ class Journal:
                     raise Error(
                         tr("The step “{step}” cannot be taken again. {cause}", step=text, cause=error.message)
                     ) from None
+        if work.start.checksum != record.checksum:
+            warn(
+                tr(
+                    "The rows of {name} have changed since. The steps were taken on the new ones, so check the tree.",
+                    name=record.table.name,
+                )
+            )
         return work.at(record.position)
 
     def close(self, *, keep: bool) -> None:
@@ -161,28 +176,25 @@ def _must_be_given(place: _Place) -> bool:
 
 
 def _is_at_hand(place: _Place | None, given: Table | None) -> bool:
-    return place is None or not _must_be_given(place) or (given is not None and given.stamp == place.stamp)
+    return place is None or not _must_be_given(place) or (given is not None and given.shape == place.shape)
 
 
-def _table_at(place: _Place, given: Table | None, reading: JsonObject, target: str | None = None) -> Table:
+def _source_at(place: _Place, given: Table | None, uploads: Uploads) -> Source:
     if _must_be_given(place) and given is not None:
-        source = given.source
-    elif place.is_built_in and place.name in BUILT_IN:
-        source = Source.of(BUILT_IN[place.name])
-    elif place.path is not None and Path(place.path).is_file():
-        source = Source(place.name, Path(place.path), is_upload=place.is_upload)
-    else:
+        return given.source
+    if place.is_built_in and place.name in BUILT_IN:
+        return Source.of(BUILT_IN[place.name])
+    if place.path is None or not (path := Path(place.path)).is_file():
         raise Error(tr("{name} is no longer where it was. Put it back, and restore again.", name=place.name))
-    table = read_table(source, reading, target)
-    if table.stamp != place.stamp:
-        warn(tr("{name} has changed since. The steps were taken on its new rows, so check the tree.", name=place.name))
-    return table
+    return uploads.copy_of(path, place.name) if place.is_upload else Source(place.name, path)
 
 
-def offers(given: Draft) -> list[JsonObject]:
-    """The latest works that no workbench has open and that can be restored. With a table, only those on that table."""
+def offers(given: Draft, own: Journal | None) -> list[JsonObject]:
+    """The latest works, besides a workbench's own, that can be restored. With a table, only those on that table."""
     found = []
     for path in _root().glob(f"*/{JOURNAL_FILE}"):
+        if own is not None and path.parent.name == own.name:
+            continue
         # A folder may be locked, or be removed meanwhile, or come from a release that wrote another record.
         with suppress(OSError, ValueError, msgspec.ValidationError):
             _locked(path.parent).release()
@@ -193,6 +205,7 @@ def offers(given: Draft) -> list[JsonObject]:
     return [
         {
             "work": name,
+            "lastStep": shown(record.steps[-1][0]) if record.steps else "",
             "text": trn(
                 "{table}, {count:,} step, {time:%Y-%m-%d %H:%M}",
                 "{table}, {count:,} steps, {time:%Y-%m-%d %H:%M}",

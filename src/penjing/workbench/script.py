@@ -72,11 +72,16 @@ def script_of(work: Work) -> str:
     target = _Name("target") if "target" in inputs else draft.target
     weights = {"sample_weight": _Name("in_training")} if has_share else {}
     is_own_target = target is None or ("target" not in inputs and target == start.tree.schema.target.name)
-    about_table = ({} if is_own_target else {"target": target}) | weights | draft.choices.reading
+    about_table = ({} if is_own_target else {"target": target}) | weights | start.reading
 
-    body = [] if draft.model else [_statement("penjing.fit", _Name("table"), target, **start.fit_options, **weights)]
+    body = (
+        []
+        if draft.model
+        else [_statement("penjing.fit", _Name("table"), target, **start.fit_options | start.reading, **weights)]
+    )
     body += [_edit(call, about_table) for step in work.done for call in step.calls]
-    needs = ["Run it in the folder of the files that it names."] * any(value[0] in "'\"p" for value in inputs.values())
+    names_files = draft.main_table.source.has_name or (draft.model is not None and draft.model.name is not None)
+    needs = ["Run it in the folder of the files that it names."] if names_files else []
     if given := [name for name, value in inputs.items() if name == value != "in_training"]:
         needs.append(f"First define {' and '.join(f'`{name}`' for name in given)}, as given to `penjing.workbench`.")
     return "\n".join(

@@ -35,6 +35,13 @@ def _kind_text(survey: ColumnSurvey) -> str:
     ]
 
 
+def _order(draft: Draft, name: str, survey: ColumnSurvey) -> list[str] | None:
+    """The levels of an ordered category, for the user to rearrange."""
+    if draft.choices.types.get(name) != "ordered" or survey.column is None:
+        return None
+    return draft.choices.orders.get(name) or list(map(text_of, survey.column.levels))
+
+
 def _columns(draft: Draft) -> list[JsonObject]:
     table, types = draft.main_table, draft.choices.types
     # A built-in table leaves its ID out unless it is given a type.
@@ -44,6 +51,7 @@ def _columns(draft: Draft) -> list[JsonObject]:
             "name": shown(name),
             "inferred": None if name in needs_type else _kind_text(default),
             "type": types.get(name),
+            "order": _order(draft, name, chosen),
             "isTarget": name == draft.choices.target,
             "missing": percent(chosen.missing) if chosen.missing else "",
             "examples": "  ·  ".join(chosen.examples or default.examples),
@@ -122,5 +130,6 @@ def setup_view(draft: Draft) -> JsonObject:
         return view
     raw = draft.table.raw
     size = [rows_text(raw.n_rows, None), trn("{count:,} column", "{count:,} columns", len(raw.names))]
+    view["heldRows"] = share and tr("about {rows}", rows=rows_text(round(share * raw.n_rows), None))
     table = {"name": shown(draft.table.source.name), "about": short_list([*size, *map(shown, raw.remarks)])}
     return view | _trial(draft) | {"table": table, "columns": _columns(draft), "task": draft.choices.task}

@@ -9,13 +9,13 @@ import numpy as np
 from penjing.arrays import Floats, Indices
 from penjing.column import Column, text_of
 from penjing.edit.given_split import OWN_BRANCH, encoded_threshold
-from penjing.errors import Error
+from penjing.errors import Error, quoted
 from penjing.kernels.records import PRESENCE
 from penjing.messages import tr
 from penjing.tree.conditions import OneOf, test_of
 from penjing.tree.schema import Schema
 from penjing.tree.splits import thresholds_of
-from penjing.workbench.start import as_argument
+from penjing.workbench.start import plain_value
 from penjing.workbench.work import Step
 
 MAX_LEVELS_LISTED = 200
@@ -90,7 +90,9 @@ def form_of(schema: Schema, split: Any, listed: Floats, values: Floats) -> Split
     if column.ordered:
         codes = sorted({*common.tolist(), *rarer.tolist()})
         ends = [low for low, high in pairwise(codes) if branch_of.get(low) != branch_of.get(high)]
-        return SplitForm(position, [cut_text(column, end) for end in ends], missing="own" if has_own else None)
+        bands = [branch_of.get(code) for code in (*ends, *codes[-1:])]
+        missing = "own" if has_own else bands.index(missing_branch) if is_set and missing_branch in bands else None
+        return SplitForm(position, [cut_text(column, end) for end in ends], missing=missing)
     groups: dict[int, list[int]] = {}
     for code in common.tolist():
         groups.setdefault(branch_of.get(code, 0), []).append(code)
@@ -105,7 +107,22 @@ def form_of(schema: Schema, split: Any, listed: Floats, values: Floats) -> Split
 def thresholds_in(step: Step, form: SplitForm) -> list[float]:
     """The form's cuts as the tree keeps them, in rising order and each once."""
     schema, cells = step.tree.schema, step.session.table.rows.values[:, form.column]
-    return sorted({encoded_threshold(schema, form.column, text.strip(), cells) for text in form.cuts})
+    thresholds, column = set(), schema.columns[form.column]
+    for text in form.cuts:
+        try:
+            thresholds.add(encoded_threshold(schema, form.column, text.strip(), cells))
+        except Error:
+            if column.levels or not np.isfinite(cells).any():
+                raise
+            example = cut_text(column, cells[np.isfinite(cells).argmax()])
+            raise Error(
+                tr(
+                    "The cut {text} cannot be read. Type one value, such as {example}.",
+                    text=quoted(text),
+                    example=example,
+                )
+            ) from None
+    return sorted(thresholds)
 
 
 def _parts_only_missing(step: Step, node: int, position: int) -> bool:
@@ -119,7 +136,7 @@ def split_arguments(step: Step, node: int, form: SplitForm) -> dict[str, Any]:
     column = column_at(step.tree.schema, form.column)
     arguments: dict[str, Any] = {"column": column.name}
     if column.has_order and form.cuts:
-        arguments["threshold"] = [as_argument(column.decode(cut)) for cut in thresholds_in(step, form)]
+        arguments["threshold"] = [plain_value(column.decode(cut)) for cut in thresholds_in(step, form)]
     elif column.has_order:
         if form.missing == OWN_BRANCH and _parts_only_missing(step, node, form.column):
             return arguments
@@ -130,7 +147,7 @@ def split_arguments(step: Step, node: int, form: SplitForm) -> dict[str, Any]:
         groups = [sorted(code for listed in group for code in members.get(listed, ())) for group in form.groups]
         if len(groups) + (form.missing == OWN_BRANCH) < 2:
             raise Error(tr("Put the levels in at least two groups."))
-        arguments["groups"] = [[as_argument(column.levels[code]) for code in group] for group in groups]
+        arguments["groups"] = [[plain_value(column.levels[code]) for code in group] for group in groups]
         if sum(map(len, groups)) < len(column.levels):
             arguments["others"] = "unseen"
     if form.missing is not None:

@@ -1,6 +1,9 @@
 """Turn a draft into the rows and the first tree of a work, just as the exported script will."""
 
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,8 +11,9 @@ import numpy as np
 from penjing import progress
 from penjing.arrays import Indices, Mask
 from penjing.column import Label, text_of
+from penjing.edit.session import Session
 from penjing.engines.memory.memory_data import MemoryData
-from penjing.errors import Error
+from penjing.errors import Error, held_warnings, listed
 from penjing.messages import tr
 from penjing.options import Options, ReadingOptions
 from penjing.readers.built_in import Dataset
@@ -23,6 +27,7 @@ from penjing.train.validation import validation_table
 from penjing.tree.schema import Schema
 from penjing.tree.tree import Tree
 from penjing.workbench.draft import Draft, holdout_reading
+from penjing.workbench.inputs import read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +42,11 @@ class Part:
         """Each row's position in that table."""
         kept = self.examples.kept
         return np.arange(len(self.examples)) if kept is None else np.flatnonzero(kept)
+
+    def count_unknown(self, schema: Schema) -> int:
+        """The number of rows whose class a schema does not have."""
+        n_classes = schema.task.n_classes
+        return int(np.count_nonzero(self.examples.targets >= n_classes)) if n_classes else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +64,20 @@ class Start:
     in_training: Mask | None
     fit_options: dict[str, Any]
 
+    @cached_property
+    def checksum(self) -> int:
+        """What tells these training rows from others, such as those of a file that has since changed."""
+        rows = self.training.examples
+        return zlib.crc32(rows.targets.data, zlib.crc32(np.ascontiguousarray(rows.values.T).data))
 
-def as_argument(label: Label) -> str | int | float:
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options that read the table just as it was read here."""
+        sheet = self.training.raw.sheet
+        return self.draft.choices.reading | ({} if sheet is None else {"sheet": sheet})
+
+
+def plain_value(label: Label) -> str | int | float:
     """A level, a class or a threshold as a value that a call can hold. Dates and times are given as text."""
     is_plain = isinstance(label, str | int) or (isinstance(label, float) and np.isfinite(label))
     return label if is_plain else text_of(label)  # type: ignore[return-value]
@@ -69,12 +91,17 @@ def _read(draft: Draft, given: dict[str, Any]) -> tuple[Examples, Options]:
     return read_examples(table.raw, draft.target, options)[0], options
 
 
+def _own_copy(rows: Examples) -> Examples:
+    """The rows stored by columns, in arrays that the user's code cannot change while the page is open."""
+    return replace(rows, values=np.array(rows.values, order="F"), targets=rows.targets.copy())
+
+
 def _encoded(draft: Draft, tree: Tree, weights: Mask | None = None) -> Examples:
     """The rows that `split` and `regrow` would count a tree on."""
     schema, reading = tree.schema, ReadingOptions.checked(draft.choices.reading)
     encoder = Encoder(schema, range(len(schema.columns)), reading, tree.used_columns)
     rows = encoder.examples(draft.main_table.raw, draft.target, None if weights is None else weights.astype(float))
-    return replace(rows, values=np.asfortranarray(rows.values))
+    return _own_copy(rows)
 
 
 def all_rows(draft: Draft) -> Examples:
@@ -94,6 +121,22 @@ def _in_training(whole: Part, share: float) -> Mask:
     return in_training
 
 
+def share_of_model(draft: Draft) -> float | None:
+    """The share that a workbench held out when it made the draft's saved tree from this table, if one did."""
+    assert draft.model is not None
+    tree = draft.model.tree._tree
+    # Whatever is wrong with the table is reported when it is read for the page.
+    with held_warnings(), suppress(Error):
+        whole = Part(all_rows(draft), draft.main_table.raw)
+        exact = 1 - float(tree.rows[0]) / len(whole.examples)
+        for share in dict.fromkeys([round(exact, 2), exact]):
+            if 0 < share < 1:
+                rows = whole.examples.take(_in_training(whole, share)[whole.positions])
+                if Session.open(tree, rows).is_counted:
+                    return share
+    return None
+
+
 def _first_tree(draft: Draft, whole: Schema, in_training: Mask | None) -> tuple[Tree, dict[str, Any]]:
     """A single leaf, and the options that give it. The training rows get the types that the whole table showed."""
     given: dict[str, Any] = draft.fit_options() | {"task": whole.task.name, "max_depth": 0}
@@ -110,10 +153,24 @@ def holdout_of(draft: Draft, schema: Schema) -> Part | None:
     """The rows of the hold-out table, if the draft has one."""
     if draft.holdout is None:
         return None
-    given = holdout_reading(draft.choices.reading) | {"validation": (draft.holdout.raw, draft.holdout.source.target)}
-    table = validation_table(schema, Options.checked(given))
+    holdout, reading = draft.holdout, holdout_reading(draft.choices.reading)
+    if holdout.raw.sheet is not None and holdout.raw.find(schema.target.name) is None:
+        # The workbook was read before the target was known, and another sheet may have it.
+        holdout = read_table(holdout.source, reading, schema.target.name)
+    table = validation_table(schema, Options.checked(reading | {"validation": (holdout.raw, holdout.source.target)}))
     assert table is not None
-    return Part(table.examples(), draft.holdout.raw)
+    part = Part(_own_copy(table.examples()), holdout.raw)
+    if part.count_unknown(schema) == len(part.examples):
+        raise Error(
+            tr(
+                "No row of {source} has a class of the table's: it has {theirs}, and the table has {ours}. "
+                "Spell them alike, or set {option.ignore_case} if that is all that differs.",
+                source=holdout.source.name,
+                theirs=listed(part.examples.schema.task.classes[schema.task.n_classes :]),
+                ours=listed(schema.task.classes),
+            )
+        )
+    return part
 
 
 def start_of(draft: Draft) -> Start:

@@ -14,26 +14,28 @@ class Storage:
         self.uploads = Uploads()
         self.journal: Journal | None = None
         self.work: Work | None = None
+        self.is_written = False
         self.downloaded: Step | None = None
 
-    def keep(self, work: Work, restored_from: Journal | None) -> None:
-        """Write a work to its journal. A work with a new start gets a new one."""
-        is_new = self.work is None or self.work.start is not work.start
-        earlier, is_earlier_wanted = self.journal, self._is_worth_offering()
-        self.work = work
-        if is_new:
-            self.journal = restored_from
+    def keep(self, work: Work) -> None:
+        """Write a work to its journal. A work with a new start gets a new one, once it has a step."""
+        if self.journal is not None and self.work is not None and self.work.start is not work.start:
+            self.journal.close(keep=self._is_worth_offering())
+            self.journal = None
+        self.work, self.is_written = work, False
+        if self.journal is None and len(work.steps) == 1:
+            return
         try:
             self.journal = self.journal or Journal.new()
             self.journal.write(work)
+            self.is_written = True
         except (OSError, Error):
             warn(tr("The work cannot be written to disk, so a crash would lose it. Download the tree to keep it."))
-        # This comes last, because the new work may have copied an upload from the earlier one's folder.
-        if is_new and earlier is not None:
-            earlier.close(keep=is_earlier_wanted)
 
     def _is_worth_offering(self) -> bool:
-        return self.work is not None and len(self.work.steps) > 1 and self.work.step is not self.downloaded
+        """Whether the work has any step after the tree that was downloaded, or shows another."""
+        work = self.work
+        return work is not None and len(work.steps) > 1 and not (work.step is work.steps[-1] is self.downloaded)
 
     def close(self) -> None:
         """Remove the uploads, and the journal too unless it holds work that was not downloaded."""

@@ -81,9 +81,16 @@ def segments_tab(work: Work) -> JsonObject:
 def cutoffs_tab(work: Work) -> JsonObject:
     """What each possible cut-off would flag."""
     cutoffs = segments_of(work).cutoffs
-    *blocks, _costs = cutoffs._blocks(MAX_TABLE_ROWS)
+    table, *notes = cutoffs._blocks(MAX_TABLE_ROWS)
+    assert isinstance(table, Table)
+    if work.step.tree.task.costs is None:
+        # The page has no way to give costs, and without them the cost is only the share of mistakes.
+        table = replace(
+            table, header=[tr("error rate") if name == tr("cost per row") else name for name in table.header]
+        )
+        notes[-2:] = [tr("A cut-off flags the rows whose probability of the event reaches it.")]
     texts = [text_of(own.cutoff) for own in cutoffs[:MAX_TABLE_ROWS]]
-    return _table_and_notes(blocks) | {"heading": _counted_on(work), "cutoffs": texts}
+    return _table_and_notes([table, *notes]) | {"heading": _counted_on(work), "cutoffs": texts}
 
 
 def _element(element: Element) -> JsonObject:

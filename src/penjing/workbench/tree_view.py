@@ -1,17 +1,20 @@
 """What the page shows of a work as a whole, and of one node."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from penjing.column import text_of
-from penjing.messages import tr
+from penjing.messages import tr, trn
 from penjing.options import GrowingOptions, definitions
 from penjing.options.recipes import RECIPES
+from penjing.tree.trace import NodeCandidates
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import rule_text
 from penjing.views.format import amount, percent, rows_name, rows_text, score_text, shown
+from penjing.views.picture.node_box import split_column
 from penjing.views.rivals import Rivals
 from penjing.views.significance_text import p_text
 from penjing.views.task_drawing import TaskDrawing, drawing_for
@@ -57,9 +60,17 @@ def _notes(work: Work) -> list[str]:
                 "split or grow a node, which counts it on this table."
             )
         )
-    if start.draft.model is not None and start.in_training is not None:
+    if start.draft.model is not None and start.in_training is not None and not work.steps[0].session.is_counted:
         notes.append(
             tr("If the saved tree was grown on this table, it has seen the hold-out, whose score flatters it.")
+        )
+    if start.holdout is not None and (count := start.holdout.count_unknown(tree.schema)):
+        notes.append(
+            trn(
+                "{count:,} hold-out row has a class that training lacks. It lowers the hold-out's rates.",
+                "{count:,} hold-out rows have classes that training lacks. They lower the hold-out's rates.",
+                count,
+            )
         )
     return notes
 
@@ -122,36 +133,35 @@ def node_view(work: Work, node: int) -> JsonObject:
     }
 
 
+def _ranking_note(step: Step, found: NodeCandidates) -> str:
+    task = step.tree.task
+    by_gain = tr("gain ratio") if task.criterion == "gain_ratio" else tr("gain")
+    note = tr(
+        "Ranked by {order}. The gain is the {gain}. Each p-value is adjusted for its column's search, and is still "
+        "optimistic, because the same rows chose the tree.",
+        order=tr("adjusted p-value") if found.by_significance else by_gain,
+        gain=task_text(task).criterion(task.criterion).gain,
+    )
+    if step.session.table.recipe.search.mdl_correction:
+        return f"{note} " + tr("J48 takes a penalty off a number's gain here, and the editor's preview does not.")
+    return note
+
+
 def ranking(work: Work, node: int) -> JsonObject:
-    """Every column at a node, in the order of its best split. Those that cannot split it come last."""
-    tree = work.step.tree
+    """Every column at a node, in the order of its best split. Those whose splits gain nothing come last."""
+    step, tree = work.step, work.step.tree
     at = tree.position_of(node)
-    found = work.step.candidates(at)
-    rivals = Rivals(tree, at, found)
-    best = max((rival.gain for rival in rivals), default=0) or 1
-    ranked = {
-        int(candidate.split["column"]): {
-            "split": text,
-            "gain": gain_text(rival.gain, found),
-            "bar": rival.gain / best,
-            "p": p_text(test),
-        }
-        for candidate, rival, text, test in zip(
-            found.candidates, rivals, rivals._split_texts(), rivals._tests, strict=True
-        )
-    }
+    found = step.candidates(at)
+    rivals, ranked = Rivals(tree, at, found), {}
+    best = max((rival.gain for rival in rivals), default=0)
+    # At a pure node, a gain is only rounding error.
+    least = found.tie if tree.impurities[at] > 0 else math.inf
+    for own, rival, text, test in zip(found.candidates, rivals, rivals._split_texts(), rivals._tests, strict=True):
+        if rival.gain > least:
+            figures = {"gain": gain_text(rival.gain, found), "bar": rival.gain / best, "p": p_text(test)}
+            ranked[int(own.split["column"])] = {"split": text} | figures
     columns = tree.schema.columns
-    own = None if tree.is_leaf[at] else int(tree.splits.chosen["column"][tree.split_of[at]])
+    in_use = None if tree.is_leaf[at] else split_column(tree, at)
     order = [*ranked, *(j for j in range(len(columns)) if j not in ranked)]
-    by_gain = tr("gain ratio") if tree.task.criterion == "gain_ratio" else tr("gain")
-    return {
-        "columns": [
-            {"column": j, "name": shown(columns[j].name), "inUse": j == own} | ranked.get(j, {}) for j in order
-        ],
-        "note": tr(
-            "Ranked by {order}. The gain is the {gain}. Each p-value is adjusted for its column's search, and is still "
-            "optimistic, because the same rows chose the tree.",
-            order=tr("adjusted p-value") if found.by_significance else by_gain,
-            gain=task_text(tree.task).criterion(tree.task.criterion).gain,
-        ),
-    }
+    listed = [{"column": j, "name": shown(columns[j].name), "inUse": j == in_use} | ranked.get(j, {}) for j in order]
+    return {"columns": listed, "note": _ranking_note(step, found)}

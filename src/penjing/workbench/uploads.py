@@ -1,6 +1,7 @@
 """Receive a file from the page in pieces, since a notebook's connection cannot carry a large message."""
 
 import re
+import shutil
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,6 +33,16 @@ class Uploads:
     def _folder(self) -> tempfile.TemporaryDirectory[str]:
         return tempfile.TemporaryDirectory(prefix="penjing-", ignore_cleanup_errors=True)
 
+    def _new_path(self, name: str) -> Path:
+        # The user's name for the file is only shown. Nothing of it but a plain suffix reaches the disk.
+        suffix = "".join(re.findall(r"\.[A-Za-z0-9]{1,10}$", name))
+        self._count += 1
+        return Path(self._folder.name, f"{self._count}{suffix}")
+
+    def copy_of(self, path: Path, name: str) -> Source:
+        """Take in a file that was uploaded to an earlier workbench."""
+        return Source(name, shutil.copyfile(path, self._new_path(name)), is_upload=True)
+
     def begin(self, name: str, size: int) -> dict[str, int]:
         """Make room for a file, or refuse it before any of it is sent. This ends any upload that is under way."""
         name = re.split(r"[/\\]", name)[-1][:200]
@@ -46,10 +57,7 @@ class Uploads:
             )
         if self._current is not None:
             self._current.path.unlink()
-        self._count += 1
-        # The user's name for the file is only shown. Nothing of it but a plain suffix reaches the disk.
-        suffix = "".join(re.findall(r"\.[A-Za-z0-9]{1,10}$", name))
-        self._current = _Upload(name, Path(self._folder.name, f"{self._count}{suffix}"), size)
+        self._current = _Upload(name, self._new_path(name), size)
         self._current.path.touch()
         return {"upload": self._count, "pieceBytes": PIECE_BYTES}
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 from penjing import progress
 from penjing.analysis.tally import leaf_sums
@@ -11,9 +12,11 @@ from penjing.arrays import Floats
 from penjing.edit.node_search import candidates_at
 from penjing.edit.session import Session
 from penjing.engines.memory.description import described
+from penjing.errors import Error, warn
 from penjing.messages import tr
 from penjing.tree.trace import NodeCandidates
 from penjing.tree.tree import Tree
+from penjing.views.condition_text import PLAIN, rule_text
 from penjing.workbench.calls import Call
 from penjing.workbench.figures import holdout_score, pooled_upwards, training_score
 from penjing.workbench.start import Start
@@ -107,3 +110,23 @@ class Work:
             session = call.run(session)
         is_recounted = self.step.is_recounted or any(call.takes_table for call in calls)
         return Work((*self.done, Step(self.start, text, calls, session, is_recounted)), self.position + 1)
+
+
+def repeated(work: Work, start: Start) -> Work:
+    """Take a work's steps again from another start, as far as each node is still the one that it was."""
+    again = Work.of(start)
+    for before, step in pairwise(work.done):
+        try:
+            for call in step.calls:
+                old, new = (_rule_of(own.tree, call.node) for own in (before, again.step))
+                if old != new:
+                    raise Error(tr("The tree has grown differently, and no longer has that node."))
+            again = again.then(step.text, step.calls)
+        except Error as error:
+            warn(tr("The steps stop before “{step}”. {cause}", step=step.text, cause=error.message))
+            break
+    return again
+
+
+def _rule_of(tree: Tree, node_id: int) -> str | None:
+    return rule_text(tree, tree.position_of(node_id), PLAIN) if node_id in tree.ids else None

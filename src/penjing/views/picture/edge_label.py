@@ -6,13 +6,14 @@ from functools import cached_property
 from penjing.column import Column, Label
 from penjing.messages import tr
 from penjing.tree.conditions import And, Bound, Interval, NodeRouting, Not, OneOf
-from penjing.views.condition_text import FULL, branch_text, commonest_first, level_text
+from penjing.views.condition_text import FULL, branch_text, commonest_first, level_text, run_text
 from penjing.views.format import cell_text
 from penjing.views.picture.text_metrics import LABEL
 
 # Sizes are in pixels.
 LABEL_PADDING, MARK_WIDTH, MAX_WIDTH, MAX_DETAILED_WIDTH = 6, 19, 184, 260
 MAX_LINES, MAX_LEVELS = 3, 12
+MAX_LEVELS_OF_A_RUN = 3  # A longer run of an ordered category's levels is named by its ends.
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ def _wrap_phrases(phrases: list[str]) -> tuple[str, ...]:
 
 def _level_lines(column: Column, levels: tuple[Label, ...]) -> tuple[str, ...]:
     """All the levels if they fit. Otherwise the commonest that do, but at least one, and then a count of the rest."""
+    if len(levels) > MAX_LEVELS_OF_A_RUN and (run := run_text(column, levels)):
+        return LABEL.wrap(run, MAX_WIDTH, MAX_LINES)
     commonest = commonest_first(column, levels)
     lines: tuple[str, ...] = ()
     for n_listed in range(min(len(levels), MAX_LEVELS), 0, -1):

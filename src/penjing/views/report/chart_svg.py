@@ -12,7 +12,7 @@ from penjing.views.picture.colours import INK, LINE, MUTED, TRACK
 from penjing.views.picture.svg_elements import add, add_rectangle, add_text
 from penjing.views.picture.text_metrics import NOTE, TITLE, TextStyle
 
-MAX_TICK_STEPS, MAX_LABELS = 5, 18
+MAX_TICK_STEPS, MAX_LABEL_CHARACTERS = 5, 60
 POINT_NAME = TextStyle(10)
 
 
@@ -34,7 +34,8 @@ REPORT_FRAME = Frame(width=350, height=372, left=70, right=330, top=34, bottom=2
 def _ticks(axis: Axis) -> list[float]:
     """Round numbers that are 1, 2 or 5 times a power of ten apart, unless the axis has its own labels."""
     if axis.labels:
-        return list(range(len(axis.labels) - 1, -1, -math.ceil(len(axis.labels) / MAX_LABELS)))
+        needed = len(axis.labels) * (1 + max(map(len, axis.labels)))
+        return list(range(len(axis.labels) - 1, -1, -math.ceil(needed / MAX_LABEL_CHARACTERS)))
     least = (axis.high - axis.low) / MAX_TICK_STEPS
     power = 10.0 ** math.floor(math.log10(least))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)

@@ -89,7 +89,9 @@ def _importance_tables(tree: Tree, gains: Floats, examples: Examples | None) -> 
 
 def _subtitle(tree: Tree) -> str:
     task = task_text(tree.task).name().capitalize()
-    if algorithm := tree.info.settings.get("algorithm"):
+    if tree.forced.any():
+        kind = tr("{task} tree, steered by hand", task=task)
+    elif algorithm := tree.info.settings.get("algorithm"):
         kind = tr("{task} tree by {algorithm}", task=task, algorithm=shown(algorithm))
     else:
         kind = tr("{task} tree", task=task)

@@ -22,7 +22,10 @@ export class App {
     this.element = make("div", { className: "app", tabIndex: -1 }, this.stage, this.messages);
     root.append(this.element);
     this.pages = { setup: new SetupPage(this), tree: new TreePage(this) };
-    keyTarget.addEventListener("keydown", (event) => this.state.tree && !this.stage.inert && this.pages.tree.onKey(event));
+    keyTarget.addEventListener(
+      "keydown",
+      (event) => this.state.tree && !this.stage.inert && this.pages.tree.onKey(event),
+    );
     this.refresh();
   }
 
@@ -33,7 +36,10 @@ export class App {
 
   themeButton() {
     const isDark = () => getComputedStyle(this.element).colorScheme === "dark";
-    return button("◐", () => this.setTheme(isDark() ? "light" : "dark"), { ariaLabel: "Switch theme", title: "Dark or light" });
+    return button("◐", () => this.setTheme(isDark() ? "light" : "dark"), {
+      ariaLabel: "Switch theme",
+      title: "Dark or light",
+    });
   }
 
   // Show some warnings or an error over the page, in place of any earlier ones.
@@ -44,8 +50,13 @@ export class App {
 
   // Put a dialog over the page, and give the function that removes it. Escape calls `onEscape`, or else removes it.
   dialog(ariaLabel, content, onEscape) {
-    const key = this.root.activeElement?.dataset.key, covered = [...this.element.children].filter((own) => own !== this.messages && !own.inert);
-    const veil = make("div", { className: "veil" }, make("div", { className: "dialog", role: "dialog", ariaLabel, tabIndex: -1 }, content));
+    const key = this.root.activeElement?.dataset.key,
+      covered = [...this.element.children].filter((own) => own !== this.messages && !own.inert);
+    const veil = make(
+      "div",
+      { className: "veil" },
+      make("div", { className: "dialog", role: "dialog", ariaLabel, tabIndex: -1 }, content),
+    );
     const close = () => {
       veil.remove();
       for (const own of covered) own.inert = false;
@@ -58,7 +69,7 @@ export class App {
     };
     for (const own of covered) own.inert = true;
     this.element.append(veil);
-    veil.querySelector("select, input, button").focus();
+    veil.querySelector("select, input, textarea, button").focus();
     return close;
   }
 
@@ -83,7 +94,8 @@ export class App {
   }
 
   #show(state) {
-    const page = this.pages[state.tree ? "tree" : "setup"], isNew = !page.element.isConnected;
+    const page = this.pages[state.tree ? "tree" : "setup"],
+      isNew = !page.element.isConnected;
     const hadFocus = this.root.activeElement !== null;
     this.state = state;
     if (isNew) fill(this.stage, page.element);
@@ -98,14 +110,19 @@ export class App {
       (reply) => {
         if (reply.error) this.say(reply);
         if (reply.result) this.#show(reply.result);
-        if (reply.running) this.#change((request) => request.ask({ type: "wait", job: reply.running }), { quiet: true });
+        if (reply.running)
+          this.#change((request) => request.ask({ type: "wait", job: reply.running }), { quiet: true });
       },
     );
   }
 
   #change(act, { quiet = false } = {}) {
     return this.#inTurn(act, (reply) => {
-      this.say(reply.stale && !quiet ? { error: "The workbench was changed in another window. This is how it stands now." } : reply);
+      this.say(
+        reply.stale && !quiet
+          ? { error: "The workbench was changed in another window. This is how it stands now." }
+          : reply,
+      );
       // A form that was refused goes back to its old values.
       if (reply.result || (reply.error && this.state.setup)) this.#show(reply.result ?? this.state);
       else if (!reply.error) this.refresh();
@@ -164,6 +181,13 @@ export class App {
     if (reply.stale && !this.nPending) this.refresh();
     else if (reply.result) refill(element, render(reply.result, reply.warnings));
     else if (reply.error) fill(element, notice(reply.error, "error"));
-    else if (reply.cancelled) fill(element, hint("Cancelled. ", button("Try again", () => this.load(element, message, render))));
+    else if (reply.cancelled)
+      fill(
+        element,
+        hint(
+          "Cancelled. ",
+          button("Try again", () => this.load(element, message, render)),
+        ),
+      );
   }
 }

@@ -5,12 +5,23 @@ import { branchMark } from "./group_editor.js";
 import { button, focusOn, keyed, refill, row, svgOf } from "./parts.js";
 
 const percentage = (share) => `${100 * share}%`;
-const STOPS_PER_PAGE = 10, MIN_WIDTH_FOR_MARK = 0.05;
+const STOPS_PER_PAGE = 10,
+  MIN_WIDTH_FOR_MARK = 0.05;
 
 function barOf(bar, measure) {
-  const style = { left: percentage(bar.start), width: percentage(bar.end - bar.start), "--size": percentage(bar.size), "--height": percentage(bar.height) };
+  const style = {
+    left: percentage(bar.start),
+    width: percentage(bar.end - bar.start),
+    "--size": percentage(bar.size),
+    "--height": percentage(bar.height),
+  };
   const title = `${bar.text}\nrows: ${bar.rows}\n${measure}: ${bar.value}`;
-  return make("div", { className: `bin ${bar.isSmall ? "small" : ""} ${bar.beyond}`, style, title }, make("i"), make("b"));
+  return make(
+    "div",
+    { className: `bin ${bar.isSmall ? "small" : ""} ${bar.beyond}`, style, title },
+    make("i"),
+    make("b"),
+  );
 }
 
 // The line joins only the bins that have enough rows for their rate to mean something.
@@ -26,20 +37,36 @@ export class BandEditor {
   #dragged = null;
 
   constructor(editor) {
-    const { histogram, measure } = editor.view, [low, high] = histogram.scale;
+    const { histogram, measure } = editor.view,
+      [low, high] = histogram.scale;
     Object.assign(this, { editor, stops: histogram.stops });
     this.handles = make("div", { className: "handles" });
     this.marks = make("div", { className: "marks" });
     this.fields = make("div", { className: "row cuts" });
-    const bins = make("div", { className: "bins" }, histogram.bars.map((bar) => barOf(bar, measure)), lineOf(histogram.bars));
+    const bins = make(
+      "div",
+      { className: "bins" },
+      histogram.bars.map((bar) => barOf(bar, measure)),
+      lineOf(histogram.bars),
+    );
     bins.onclick = (event) => this.add(this.stopNear(this.placeOf(event)));
     this.plot = make("div", { className: "plot" }, bins, this.marks, this.handles);
     const ticks = histogram.ticks.map(({ at, text }) => make("span", { style: { left: percentage(at) } }, text));
     this.element = make(
       "div",
       { className: "bands" },
-      row(make("span", { className: "key rows" }, "rows"), make("span", { className: "key rate" }, measure), make("span", { className: "hint last" }, "Drag a cut, or click to add one.")),
-      make("div", { className: "histogram" }, this.plot, make("div", { className: "scale" }, make("span", {}, high), make("span", {}, low)), make("div", { className: "ticks" }, ticks)),
+      row(
+        make("span", { className: "key rows" }, "rows"),
+        make("span", { className: "key rate" }, measure),
+        make("span", { className: "hint last" }, "Drag a cut, or click to add one."),
+      ),
+      make(
+        "div",
+        { className: "histogram" },
+        this.plot,
+        make("div", { className: "scale" }, make("span", {}, high), make("span", {}, low)),
+        make("div", { className: "ticks" }, ticks),
+      ),
       this.fields,
     );
   }
@@ -83,7 +110,8 @@ export class BandEditor {
 
   add(stop) {
     if (!stop || this.cuts.some((cut) => cut.text === stop.text)) return;
-    const band = this.cuts.filter((cut) => cut.at < stop.at).length, { form } = this.editor;
+    const band = this.cuts.filter((cut) => cut.at < stop.at).length,
+      { form } = this.editor;
     this.cuts.splice(band, 0, { ...stop });
     if (Number.isInteger(form.missing) && form.missing > band) form.missing++;
     this.draw();
@@ -93,15 +121,18 @@ export class BandEditor {
 
   // Add a cut in the middle of the widest band, ready to be typed over.
   addAnywhere() {
-    const ends = [0, ...this.cuts.map((cut) => cut.at ?? 0), 1], widths = ends.slice(1).map((end, n) => end - ends[n]);
-    const widest = widths.indexOf(Math.max(...widths)), free = this.stops.filter((stop) => !this.cuts.some((cut) => cut.text === stop.text));
+    const ends = [0, ...this.cuts.map((cut) => cut.at ?? 0), 1],
+      widths = ends.slice(1).map((end, n) => end - ends[n]);
+    const widest = widths.indexOf(Math.max(...widths)),
+      free = this.stops.filter((stop) => !this.cuts.some((cut) => cut.text === stop.text));
     const band = this.add(this.stopNear(ends[widest] + widths[widest] / 2, free));
     this.cuts[band]?.input.focus();
     this.cuts[band]?.input.select();
   }
 
   remove(cut) {
-    const band = this.cuts.indexOf(cut), { form } = this.editor;
+    const band = this.cuts.indexOf(cut),
+      { form } = this.editor;
     this.cuts.splice(band, 1);
     if (Number.isInteger(form.missing) && form.missing > band) form.missing--;
     this.draw();
@@ -111,7 +142,8 @@ export class BandEditor {
 
   // The stops that a cut can move to without meeting its neighbours.
   stopsFor(cut) {
-    const n = this.cuts.indexOf(cut), [before, after] = [this.cuts[n - 1]?.at ?? -1, this.cuts[n + 1]?.at ?? 2];
+    const n = this.cuts.indexOf(cut),
+      [before, after] = [this.cuts[n - 1]?.at ?? -1, this.cuts[n + 1]?.at ?? 2];
     return this.stops.filter((stop) => stop.at > before && stop.at < after);
   }
 
@@ -124,15 +156,31 @@ export class BandEditor {
   }
 
   handleOf(cut, n) {
-    const handle = make("div", { className: "handle", role: "slider", tabIndex: 0, ariaLabel: `Move cut ${n + 1}`, ariaValueMin: 0, ariaValueMax: 1, ...keyed(`handle ${n}`) });
+    const handle = make("div", {
+      className: "handle",
+      role: "slider",
+      tabIndex: 0,
+      ariaLabel: `Move cut ${n + 1}`,
+      ariaValueMin: 0,
+      ariaValueMax: 1,
+      ...keyed(`handle ${n}`),
+    });
     handle.onpointerdown = (event) => {
       handle.setPointerCapture(event.pointerId);
       this.#dragged = cut;
     };
-    handle.onpointermove = (event) => this.#dragged === cut && this.move(cut, this.stopNear(this.placeOf(event), this.stopsFor(cut)));
+    handle.onpointermove = (event) =>
+      this.#dragged === cut && this.move(cut, this.stopNear(this.placeOf(event), this.stopsFor(cut)));
     handle.onlostpointercapture = () => (this.#dragged = null);
     handle.onkeydown = (event) => {
-      const by = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -STOPS_PER_PAGE, PageUp: STOPS_PER_PAGE }[event.key];
+      const by = {
+        ArrowLeft: -1,
+        ArrowDown: -1,
+        ArrowRight: 1,
+        ArrowUp: 1,
+        PageDown: -STOPS_PER_PAGE,
+        PageUp: STOPS_PER_PAGE,
+      }[event.key];
       if (event.key === "Delete" || event.key === "Backspace") this.remove(cut);
       if (!by) return;
       event.preventDefault();
@@ -152,10 +200,24 @@ export class BandEditor {
   }
 
   draw() {
-    for (const [n, cut] of this.cuts.entries()) Object.assign(cut, { handle: this.handleOf(cut, n), input: this.inputOf(cut, n) });
-    const fieldOf = (cut, n) => make("span", { className: "joined" }, cut.input, button("×", () => this.remove(cut), { ariaLabel: `Remove cut ${n + 1}` }));
-    refill(this.handles, this.cuts.map((cut) => cut.handle));
-    refill(this.fields, this.cuts.map(fieldOf), button("Add a cut", () => this.addAnywhere(), { disabled: !this.stops.length }));
+    for (const [n, cut] of this.cuts.entries())
+      Object.assign(cut, { handle: this.handleOf(cut, n), input: this.inputOf(cut, n) });
+    const fieldOf = (cut, n) =>
+      make(
+        "span",
+        { className: "joined" },
+        cut.input,
+        button("×", () => this.remove(cut), { ariaLabel: `Remove cut ${n + 1}` }),
+      );
+    refill(
+      this.handles,
+      this.cuts.map((cut) => cut.handle),
+    );
+    refill(
+      this.fields,
+      this.cuts.map(fieldOf),
+      button("Add a cut", () => this.addAnywhere(), { disabled: !this.stops.length }),
+    );
     this.place();
   }
 
@@ -166,7 +228,8 @@ export class BandEditor {
     }
     const ends = [0, ...this.cuts.map((cut) => cut.at), 1];
     const markOf = (end, band) =>
-      end - ends[band] > MIN_WIDTH_FOR_MARK && make("span", { style: { left: percentage((ends[band] + end) / 2) } }, branchMark(band));
+      end - ends[band] > MIN_WIDTH_FOR_MARK &&
+      make("span", { style: { left: percentage((ends[band] + end) / 2) } }, branchMark(band));
     fill(this.marks, !ends.includes(null) && ends.slice(1).map(markOf));
   }
 }

@@ -7,12 +7,15 @@ const LINE_FEED = 10;
 
 // Each way, the body is a line of JSON and then any bytes of a file.
 async function send(message, bytes = "") {
-  const headers = { "X-Penjing-Token": location.hash.slice(1) }, body = new Blob([JSON.stringify(message), "\n", bytes]);
+  const headers = { "X-Penjing-Token": location.hash.slice(1) },
+    body = new Blob([JSON.stringify(message), "\n", bytes]);
   const response = await fetch("/message", { method: "POST", headers, body }).catch(() => null);
   if (!response) return { error: "The workbench has stopped. Start it again, and it will offer to restore your work." };
-  if (response.status === 403) return { error: "This address has no valid token. Open the whole address that the command printed." };
+  if (response.status === 403)
+    return { error: "This address has no valid token. Open the whole address that the command printed." };
   if (!response.ok) return { error: await response.text() };
-  const received = new Uint8Array(await response.arrayBuffer()), end = received.indexOf(LINE_FEED);
+  const received = new Uint8Array(await response.arrayBuffer()),
+    end = received.indexOf(LINE_FEED);
   return { ...JSON.parse(new TextDecoder().decode(received.subarray(0, end))), bytes: received.subarray(end + 1) };
 }
 

@@ -5,7 +5,8 @@ import { App } from "./app.js";
 
 // Every view of a widget hears every reply, so each request has a name that no other view will use.
 function senderFor(model) {
-  const view = Math.random(), waiting = new Map();
+  const view = Math.random(),
+    waiting = new Map();
   let count = 0;
   model.on("msg:custom", ({ request, reply }, buffers) => {
     waiting.get(request)?.({ ...JSON.parse(reply), bytes: buffers?.[0] ?? "" });

@@ -5,7 +5,8 @@ import { openGrowing } from "./dialogs.js";
 import { button, cell, focusOn, formOf, hint, keyed, refill, row, tableOf } from "./parts.js";
 import { SplitEditor } from "./split_editor.js";
 
-const MAX_COLUMNS_RANKED = 200, MIN_COLUMNS_FOR_SEARCH = 12;
+const MAX_COLUMNS_RANKED = 200,
+  MIN_COLUMNS_FOR_SEARCH = 12;
 
 export class NodePanel {
   growing = { algorithm: null, limits: {} };
@@ -19,29 +20,59 @@ export class NodePanel {
 
   show(node) {
     if (node === this.node) return;
+    // A name that was typed and not yet set would otherwise be lost as the selection moves.
+    const { name } = this;
+    if (
+      name &&
+      name.value !== name.defaultValue &&
+      name.nodeId !== node.id &&
+      this.page.nodeWith(name.nodeId) === this.node
+    ) {
+      this.app.change({ type: "name_node", node: name.nodeId, text: name.value });
+    }
+    this.name = null;
     this.node = node;
     this.app.load(this.summary, { type: "node_view", node: node.id }, (view) => this.summaryOf(node, view));
     this.showRanking();
   }
 
   summaryOf(node, view) {
-    const { app } = this, isLeaf = node.children.length === 0;
+    const { app } = this,
+      isLeaf = node.children.length === 0;
     // These controls stay until the next node's have come, and must not act on a node that is no longer selected.
-    const ifSelected = (act) => () => node.id === this.node.id && act();
+    // Nor is the second click of a double click meant as another edit.
+    const ifSelected = (act) => (event) => node.id === this.node.id && !(event?.detail > 1) && act();
     const edit = (type, fields) => ifSelected(() => app.edit({ type, node: node.id, ...fields?.() }));
     const placeholder = view.inheritedLabel || "A name or an action";
-    const name = make("input", { value: view.label, placeholder, ariaLabel: "Name", ...keyed("name") });
+    const name = (this.name = make("input", {
+      defaultValue: view.label,
+      nodeId: node.id,
+      placeholder,
+      ariaLabel: "Name",
+      ...keyed("name"),
+    }));
     return [
       row(
         make("h2", {}, `${isLeaf ? "Leaf" : "Node"} ${node.id}`),
         isLeaf && make("span", { className: "hint answer", title: view.answer }, `answers ${view.answer}`),
-        formOf(edit("name_node", () => ({ text: name.value })), name, make("button", keyed("set name"), "Name")),
+        formOf(
+          edit("name_node", () => ({ text: name.value })),
+          name,
+          make("button", keyed("set name"), "Name"),
+        ),
       ),
       make("p", { className: "rule", tabIndex: view.rule.length > 150 ? 0 : -1 }, view.rule),
       tableOf({ header: view.header, sides: "<>>>>", rows: view.figures }),
       row(
-        button("Grow one level", edit("grow_one_level"), { disabled: !view.hasRows, title: "Give each leaf here its best split" }),
-        button("Grow branch…", ifSelected(() => openGrowing(app, this.page.view, node, this.growing, view.hasSplitsByHand)), { disabled: !view.hasRows }),
+        button("Grow one level", edit("grow_one_level"), {
+          disabled: !view.hasRows,
+          title: "Give each leaf here its best split",
+        }),
+        button(
+          "Grow branch…",
+          ifSelected(() => openGrowing(app, this.page.view, node, this.growing, view.hasSplitsByHand)),
+          { disabled: !view.hasRows },
+        ),
         button("Collapse", edit("collapse"), { disabled: isLeaf, title: "Remove everything below this node" }),
       ),
     ];
@@ -64,7 +95,14 @@ export class NodePanel {
     const rowOf = ({ column, name, inUse, split, gain, bar, p }) => {
       const open = button(name, null, { className: "link", ...keyed(`column ${column}`) });
       const cells = [
-        cell([open, inUse && make("span", { className: "tag" }, "in use"), make("small", { title: split ?? "" }, split ?? "no split")], "split"),
+        cell(
+          [
+            open,
+            inUse && make("span", { className: "tag" }, "in use"),
+            make("small", { title: split ?? "" }, split ?? "no split that gains"),
+          ],
+          "split",
+        ),
         cell(gain && [gain, meter(bar, "var(--accent)")], "figure"),
         cell(p, "figure"),
       ];
@@ -74,12 +112,29 @@ export class NodePanel {
     const listMatching = (search) => {
       const found = columns.filter((own) => own.name.toLowerCase().includes(search.toLowerCase()));
       const rows = found.slice(0, MAX_COLUMNS_RANKED).map(rowOf);
-      const more = found.length > rows.length && `${(found.length - rows.length).toLocaleString("en")} more can be found by name. `;
-      refill(list, tableOf({ header: ["Column and its best split", "gain", "p-value"], sides: "<>>", rows }, "ranking"), hint(more, note));
+      const more =
+        found.length > rows.length &&
+        `${(found.length - rows.length).toLocaleString("en")} more can be found by name. `;
+      refill(
+        list,
+        tableOf({ header: ["Column and its best split", "gain", "p-value"], sides: "<>>", rows }, "ranking"),
+        hint(more, note),
+      );
     };
     listMatching("");
-    const search = { type: "search", placeholder: "Find a column", ariaLabel: "Find a column", oninput: ({ target }) => listMatching(target.value) };
-    return [row(make("h3", {}, "Pick a column to split on"), columns.length >= MIN_COLUMNS_FOR_SEARCH && make("input", search)), list];
+    const search = {
+      type: "search",
+      placeholder: "Find a column",
+      ariaLabel: "Find a column",
+      oninput: ({ target }) => listMatching(target.value),
+    };
+    return [
+      row(
+        make("h3", {}, "Pick a column to split on"),
+        columns.length >= MIN_COLUMNS_FOR_SEARCH && make("input", search),
+      ),
+      list,
+    ];
   }
 
   async showEditor(column) {

@@ -1,17 +1,39 @@
 // The unfinished works that can be restored.
 
 import { make } from "../../views/viewer/page/elements.js";
-import { button, keyed } from "./parts.js";
+import { button, keyed, row } from "./parts.js";
 
-export function offersOf(app) {
-  const offerOf = ({ work, text }) =>
-    make(
+function confirmDiscard(app, { work, text }) {
+  const discard = () => {
+    close();
+    app.change({ type: "discard", work });
+  };
+  const close = app.dialog("Discard", [
+    make("h2", {}, "Discard this work for good?"),
+    make("p", {}, text),
+    row(
+      button("Keep it", () => close(), { className: "last" }),
+      button("Discard it", discard),
+    ),
+  ]);
+}
+
+// Beside a tree, the list starts closed, to leave the tree its room.
+export function offersOf(app, { open }) {
+  const offerOf = (offer) => {
+    const { work, text, lastStep } = offer;
+    return make(
       "li",
       {},
-      make("span", {}, text),
-      button("Restore", () => app.change({ type: "restore", work }), { className: "primary", ...keyed(`restore ${work}`) }),
-      button("Discard", () => app.change({ type: "discard", work }), keyed(`discard ${work}`)),
+      make("span", {}, text, make("small", { title: lastStep }, lastStep)),
+      button("Restore", () => app.edit({ type: "restore", work }), {
+        className: "primary",
+        ...keyed(`restore ${work}`),
+      }),
+      button("Discard…", () => confirmDiscard(app, offer), keyed(`discard ${work}`)),
     );
+  };
   const items = app.state.offers.map(offerOf);
-  return items.length > 0 && make("section", { className: "offers" }, make("h2", {}, "Unfinished work"), make("ul", {}, items));
+  const heading = make("summary", {}, `Unfinished work that can be restored (${items.length})`);
+  return items.length > 0 && make("details", { className: "offers", open }, heading, make("ul", {}, items));
 }

@@ -6,7 +6,8 @@ import { chip, fill, make } from "../../views/viewer/page/elements.js";
 export const keyed = (key) => ({ data: { key } });
 
 export function refill(element, ...children) {
-  const focused = element.getRootNode().activeElement, key = element.contains(focused) && focused.dataset.key;
+  const focused = element.getRootNode().activeElement,
+    key = element.contains(focused) && focused.dataset.key;
   const { scrollTop } = element;
   fill(element, ...children).scrollTop = scrollTop;
   if (key) focusOn(element, key);
@@ -21,7 +22,8 @@ export const button = (text, onclick, properties) =>
 export const hint = (...text) => make("p", { className: "hint" }, ...text);
 export const notice = (text, kind = "warning") => make("p", { className: `notice ${kind}` }, text);
 export const row = (...children) => make("div", { className: "row" }, ...children);
-export const field = (name, control, title = "") => make("label", { className: "field", title }, make("span", {}, name), control);
+export const field = (name, control, title = "") =>
+  make("label", { className: "field", title }, make("span", {}, name), control);
 export const cell = (content, className = "") => make("td", { className }, content);
 
 // A form that calls `onSubmit` when its button or Enter is pressed, and never leaves the page.
@@ -44,8 +46,23 @@ export function selectOf(ariaLabel, choices, current, onChoose) {
 export function tableOf({ header, sides, rows }, className = "") {
   const sideOf = (column) => (sides[column] === ">" ? "figure" : "");
   const contentOf = (own) => (own?.colour ? chip(own.text, own) : own);
-  const rowOf = (own) => (own instanceof Element ? own : make("tr", {}, own.map((one, j) => cell(contentOf(one), sideOf(j)))));
-  const head = make("thead", {}, make("tr", {}, header.map((name, j) => make("th", { className: sideOf(j) }, name))));
+  const rowOf = (own) =>
+    own instanceof Element
+      ? own
+      : make(
+          "tr",
+          {},
+          own.map((one, j) => cell(contentOf(one), sideOf(j))),
+        );
+  const head = make(
+    "thead",
+    {},
+    make(
+      "tr",
+      {},
+      header.map((name, j) => make("th", { className: sideOf(j) }, name)),
+    ),
+  );
   return make("table", { className }, head, make("tbody", {}, rows.map(rowOf)));
 }
 
@@ -58,7 +75,8 @@ export function svgOf({ tag, attributes = {}, text, children = [] }) {
 
 // What is under way, a bar, and a button that cancels it.
 export function progressOf(onCancel) {
-  const words = make("span", {}, "Working…"), bar = make("progress", { ariaLabel: "Progress" });
+  const words = make("span", {}, "Working…"),
+    bar = make("progress", { ariaLabel: "Progress" });
   const update = ({ activity, done }) => {
     if (activity) words.textContent = `${activity[0].toUpperCase()}${activity.slice(1)}…`;
     if (done) bar.value = done;

@@ -28,7 +28,10 @@ export class Request {
     const { upload, pieceBytes } = begun.result;
     for (let start = 0; start < file.size; start += pieceBytes) {
       if (start) this.onProgress({ activity: "uploading", done: start / file.size });
-      const piece = await file.slice(start, start + pieceBytes).arrayBuffer().catch(() => null);
+      const piece = await file
+        .slice(start, start + pieceBytes)
+        .arrayBuffer()
+        .catch(() => null);
       if (!piece) return { error: `The browser cannot read ${file.name}. Choose it again.` };
       const reply = this.isCancelled ? { cancelled: true } : await this.send({ type: "add_piece", upload }, piece);
       if (reply.error || reply.cancelled) return reply;

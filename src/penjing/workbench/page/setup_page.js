@@ -1,6 +1,7 @@
 // The page on which the user picks a table, checks how its columns were read, and chooses the target and the hold-out.
 
 import { fill, make } from "../../views/viewer/page/elements.js";
+import { openOrder } from "./dialogs.js";
 import { offersOf } from "./offers.js";
 import { button, cell, field, focusOn, formOf, hint, keyed, notice, refill, row, selectOf, tableOf } from "./parts.js";
 
@@ -15,15 +16,31 @@ export class SetupPage {
     this.header = make("header");
     this.choices = make("div", { className: "choices" });
     this.columns = make("div", { className: "scroller" });
-    this.filter = make("input", { type: "search", placeholder: "Find a column", ariaLabel: "Find a column", oninput: () => this.listColumns() });
+    this.filter = make("input", {
+      type: "search",
+      placeholder: "Find a column",
+      ariaLabel: "Find a column",
+      oninput: () => this.listColumns(),
+    });
     // These stay in place, so that a click on one is not lost when the field before it makes the page change.
     this.start = button("Start", () => app.change({ type: "start" }), { className: "primary" });
-    this.back = button("Back to the tree", () => app.change({ type: "close_setup" }));
+    const title = "Take the tree's steps again with this set-up";
+    this.repeat = button("Repeat my steps", () => app.change({ type: "repeat_steps" }), {
+      className: "primary",
+      title,
+    });
+    this.back = button("Back", () => app.change({ type: "close_setup" }));
     this.startNote = hint();
     this.pickers = Object.fromEntries(["table", "holdout", "model"].map((role) => [role, this.pickerFor(role)]));
-    this.footer = make("footer", {}, row(this.start, this.back), this.startNote);
+    this.footer = make("footer", {}, row(this.repeat, this.start, this.back), this.startNote);
     this.notices = make("div", { className: "notices" });
-    this.sheet = make("section", { className: "sheet columns" }, row(make("h2", {}, "Columns"), this.filter), this.notices, this.columns);
+    this.sheet = make(
+      "section",
+      { className: "sheet columns" },
+      row(make("h2", {}, "Columns"), this.filter),
+      this.notices,
+      this.columns,
+    );
     const main = make("main", {}, make("div", { className: "sheet side" }, this.choices, this.footer), this.sheet);
     this.element = make("div", { className: "setup" }, this.header, main, Object.values(this.pickers));
     this.element.ondragover = (event) => event.preventDefault();
@@ -45,32 +62,60 @@ export class SetupPage {
     focusOn(this.element, this.view.table ? "Target" : "Upload a table…");
   }
 
-  show({ setup: view, hasWork }) {
+  show({ setup: view, hasWork, hasSteps }) {
     this.view = view;
     this.element.classList.toggle("no-table", !view.table);
     refill(this.header, make("h1", {}, "penjing workbench"), this.app.themeButton());
-    refill(this.choices, offersOf(this.app), this.tableCard(), view.table && [this.targetCard(), this.holdoutCard()], this.modelCard());
+    refill(
+      this.choices,
+      offersOf(this.app, { open: true }),
+      this.tableCard(),
+      view.table && [this.targetCard(), this.holdoutCard()],
+      this.modelCard(),
+    );
     this.sheet.hidden = this.footer.hidden = !view.table;
     this.back.hidden = !hasWork;
     this.start.textContent = hasWork ? "Start a new tree" : "Start";
-    this.start.disabled = !view.target || Boolean(view.problem);
-    fill(this.startNote, view.problem ? "First mend the problem that is shown above the columns." : !view.target && "First choose the target.");
+    this.start.className = hasSteps ? "" : "primary";
+    this.repeat.hidden = !hasSteps;
+    this.start.disabled = this.repeat.disabled = !view.target || Boolean(view.problem);
+    fill(
+      this.startNote,
+      view.problem
+        ? "First mend the problem that is shown above the columns."
+        : !view.target && "First choose the target.",
+    );
     if (!view.table) return;
-    fill(this.notices, view.problem && notice(view.problem, "error"), view.warnings.map((text) => notice(text)));
+    fill(
+      this.notices,
+      view.problem && notice(view.problem, "error"),
+      view.warnings.map((text) => notice(text)),
+    );
     this.listColumns();
   }
 
   tableCard() {
     const { app, view } = this;
-    const builtIn = [[null, "A built-in table…"], ...view.builtIn.map(({ name, about }) => [name, `${name}: ${about}`])];
+    const builtIn = [
+      [null, "A built-in table…"],
+      ...view.builtIn.map(({ name, about }) => [name, `${name}: ${about}`]),
+    ];
     // A closed list changes with each arrow key, so the table is not opened until the button is pressed.
     let chosen = null;
     const open = button("Open", () => app.change({ type: "choose_built_in", name: chosen }), { disabled: true });
     const list = selectOf("Built-in table", builtIn, null, (name) => (open.disabled = (chosen = name) === null));
     return card(
       "Table",
-      view.table ? [make("p", { className: "name" }, view.table.name), hint(view.table.about)] : hint(`Upload a file or drop it here: CSV, Excel, Parquet or ARFF, of up to ${view.uploadLimit}. It stays on the computer that runs penjing.`),
-      row(button("Upload a table…", () => this.pickers.table.click(), { className: view.table ? "" : "primary" }), list, open),
+      view.table
+        ? [make("p", { className: "name" }, view.table.name), hint(view.table.about)]
+        : hint(
+            `Upload a file or drop it here: CSV, Excel, Parquet or ARFF, of up to ${view.uploadLimit}. It stays on the computer that runs penjing.`,
+          ),
+      row(
+        button("Upload a table…", () => this.pickers.table.click(), { className: view.table ? "" : "primary" }),
+        list,
+        open,
+      ),
       this.readingForm(),
     );
   }
@@ -80,26 +125,64 @@ export class SetupPage {
     const controlOf = ({ name, label, value, choices }) =>
       choices
         ? selectOf(label, [["", "automatic"], ...choices.map((own) => [own, own])], value, (own) => (texts[name] = own))
-        : make("input", { value, placeholder: "automatic", oninput: ({ target }) => (texts[name] = target.value), ...keyed(name) });
+        : make("input", {
+            value,
+            placeholder: "automatic",
+            oninput: ({ target }) => (texts[name] = target.value),
+            ...keyed(name),
+          });
     const fields = this.view.reading.map((own) => field(own.label, controlOf(own), own.help));
-    const form = formOf(() => this.app.change({ type: "choose_reading", texts }), fields, make("button", keyed("read"), "Read with these"));
+    const form = formOf(
+      () => this.app.change({ type: "choose_reading", texts }),
+      fields,
+      make("button", keyed("read"), "Read with these"),
+    );
     const ontoggle = ({ target }) => (this.showsReading = target.open);
-    return make("details", { open: this.showsReading, ontoggle }, make("summary", keyed("reading"), "Reading options"), form);
+    return make(
+      "details",
+      { open: this.showsReading, ontoggle },
+      make("summary", keyed("reading"), "Reading options"),
+      form,
+    );
   }
 
   targetCard() {
-    const { app, view } = this, { target, model } = view;
+    const { app, view } = this,
+      { target, model } = view;
     if (model) return card("Target", hint(`The saved tree predicts ${model.target}, and sets the columns' types.`));
-    const current = view.columns.findIndex((own) => own.isTarget), isGiven = current < 0 && target;
-    const columns = [[null, isGiven ? "The values that were given" : "Choose a column…"], ...view.columns.map((own, j) => [j, own.name])];
-    const tasks = [["classification", "Classes"], ["regression", "A quantity (regression)"]];
+    const current = view.columns.findIndex((own) => own.isTarget),
+      isGiven = current < 0 && target;
+    const columns = [
+      [null, isGiven ? "The values that were given" : "Choose a column…"],
+      ...view.columns.map((own, j) => [j, own.name]),
+    ];
+    const tasks = [
+      ["classification", "Classes"],
+      ["regression", "A quantity (regression)"],
+    ];
     const classes = target?.classes.map(({ value, text }) => [value, text]) ?? [];
     const events = classes.length === 2 ? classes : [[null, "None: treat all classes alike"], ...classes];
     return card(
       "Target",
-      field("Predict", selectOf("Target", columns, current < 0 ? null : current, (column) => app.change({ type: "choose_target", column }))),
-      (target || current >= 0) && field("Kind", selectOf("Kind of target", tasks, view.task ?? target?.task, (task) => app.change({ type: "choose_task", task }))),
-      classes.length > 1 && field("Event", selectOf("Event", events, target.event, (event) => app.change({ type: "choose_event", event })), "The class whose rate matters."),
+      field(
+        "Predict",
+        selectOf("Target", columns, current < 0 ? null : current, (column) =>
+          app.change({ type: "choose_target", column }),
+        ),
+      ),
+      (target || current >= 0) &&
+        field(
+          "Kind",
+          selectOf("Kind of target", tasks, view.task ?? target?.task, (task) =>
+            app.change({ type: "choose_task", task }),
+          ),
+        ),
+      classes.length > 1 &&
+        field(
+          "Event",
+          selectOf("Event", events, target.event, (event) => app.change({ type: "choose_event", event })),
+          "The class whose rate matters.",
+        ),
     );
   }
 
@@ -107,31 +190,76 @@ export class SetupPage {
     const { app, view } = this;
     const chooseShare = (percentage) => app.change({ type: "choose_share", percentage });
     const choice = (kind, onchange, ...content) =>
-      make("label", {}, make("input", { type: "radio", name: "holdout", checked: view.holdout === kind, onchange, ...keyed(`holdout ${kind}`) }), ...content);
-    const share = make("input", { value: view.percentage, size: 3, ariaLabel: "Percentage held out", onchange: () => chooseShare(share.value), ...keyed("share") });
+      make(
+        "label",
+        {},
+        make("input", {
+          type: "radio",
+          name: "holdout",
+          checked: view.holdout === kind,
+          onchange,
+          ...keyed(`holdout ${kind}`),
+        }),
+        ...content,
+      );
+    const share = make("input", {
+      value: view.percentage,
+      size: 3,
+      ariaLabel: "Percentage held out",
+      onchange: () => chooseShare(share.value),
+      ...keyed("share"),
+    });
     return card(
       "Hold-out",
       hint("These rows score the tree, and play no part in growing it."),
-      row(choice("share", () => chooseShare(view.percentage), "A share of the rows"), share, "%"),
+      row(
+        choice("share", () => chooseShare(view.percentage), "A share of the rows"),
+        share,
+        "%",
+        hint(view.heldRows),
+      ),
       view.holdoutFile && row(choice("file", null, view.holdoutFile)),
-      row(choice("none", () => chooseShare(null), "None"), button("Upload a hold-out…", () => this.pickers.holdout.click(), { className: "last" })),
+      row(
+        choice("none", () => chooseShare(null), "None"),
+        button("Upload a hold-out…", () => this.pickers.holdout.click(), { className: "last" }),
+      ),
     );
   }
 
   modelCard() {
     const { app, view } = this;
     const content = view.model
-      ? [make("span", { className: "name" }, view.model.name), button("Remove", () => app.change({ type: "remove_model" }), { className: "last" })]
+      ? [
+          make("span", { className: "name" }, view.model.name),
+          button("Remove", () => app.change({ type: "remove_model" }), { className: "last" }),
+        ]
       : ["A single leaf", button("Upload a saved tree…", () => this.pickers.model.click(), { className: "last" })];
     return card("Start from", row(content));
   }
 
   columnRow(own, column) {
     const { app, view } = this;
-    const types = [...(own.inferred ? [[null, `As read: ${own.inferred}`]] : []), ...view.types.map(({ value, text }) => [value, text])];
+    const types = [
+      ...(own.inferred ? [[null, `As read: ${own.inferred}`]] : []),
+      ...view.types.map(({ value, text }) => [value, text]),
+    ];
     const onChoose = (column_type) => app.change({ type: "choose_type", column, column_type });
-    const type = own.isTarget ? make("b", {}, "Target") : view.model ? own.inferred : selectOf(`Type of ${own.name}`, types, own.type, onChoose);
-    const cells = [cell(own.name, "name"), cell(type), cell(own.missing, "figure"), cell(own.problem ?? own.examples, own.problem ? "problem" : "examples")];
+    const type = own.isTarget
+      ? make("b", {}, "Target")
+      : view.model
+        ? own.inferred
+        : selectOf(`Type of ${own.name}`, types, own.type, onChoose);
+    const order =
+      own.order &&
+      !own.isTarget &&
+      !view.model &&
+      button("Order…", () => openOrder(app, column, own), keyed(`order ${column}`));
+    const cells = [
+      cell(own.name, "name"),
+      cell(row(type, order)),
+      cell(own.missing, "figure"),
+      cell(own.problem ?? own.examples, own.problem ? "problem" : "examples"),
+    ];
     return make("tr", { className: own.isTarget ? "current" : own.type === "ignore" ? "left-out" : "" }, cells);
   }
 
@@ -139,7 +267,9 @@ export class SetupPage {
     const search = this.filter.value.toLowerCase();
     const found = [...this.view.columns.entries()].filter(([, own]) => own.name.toLowerCase().includes(search));
     const rows = found.slice(0, MAX_COLUMNS_LISTED).map(([column, own]) => this.columnRow(own, column));
-    const more = found.length > rows.length && hint(`${(found.length - rows.length).toLocaleString("en")} more. Find them by name.`);
+    const more =
+      found.length > rows.length &&
+      hint(`${(found.length - rows.length).toLocaleString("en")} more. Find them by name.`);
     refill(this.columns, tableOf({ header: ["Column", "Type", "Missing", "First values"], sides: "<<><", rows }), more);
   }
 }

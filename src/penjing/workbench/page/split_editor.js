@@ -21,7 +21,11 @@ export class SplitEditor {
     this.element = make(
       "div",
       { className: "editor", onkeydown: (event) => event.key === "Escape" && onBack() },
-      row(button("‹ Columns", onBack), make("h3", { title: view.name }, view.name), button("Best split", () => this.reset(), { className: "last" })),
+      row(
+        button("‹ Columns", onBack),
+        make("h3", { title: view.name }, view.name),
+        button("Best split", () => this.reset(), { className: "last" }),
+      ),
       make("div", { className: "scroller" }, this.control.element),
       this.options,
       make("footer", {}, this.preview, row(this.score, this.apply)),
@@ -45,7 +49,10 @@ export class SplitEditor {
 
   showOptions() {
     const { form, view } = this;
-    const branches = Array.from({ length: this.control.nBranches }, (_, branch) => [branch, `With ${letterOf(branch)}`]);
+    const branches = Array.from({ length: this.control.nBranches }, (_, branch) => [
+      branch,
+      `With ${letterOf(branch)}`,
+    ]);
     if (Number.isInteger(form.missing) && form.missing >= branches.length) form.missing = null;
     const choices = [[null, "Automatic"], ...branches, ["own", "A branch of their own"]];
     const set = (fields) => {
@@ -53,10 +60,18 @@ export class SplitEditor {
       this.changed();
     };
     const missing = view.missing ? `Missing (${view.missing.rows}, at ${view.missing.value})` : "Missing (none here)";
-    const keep = { type: "checkbox", checked: form.keep_subtrees, onchange: ({ target }) => set({ keep_subtrees: target.checked }), ...keyed("keep") };
+    const keep = {
+      type: "checkbox",
+      checked: form.keep_subtrees,
+      onchange: ({ target }) => set({ keep_subtrees: target.checked }),
+      ...keyed("keep"),
+    };
     refill(
       this.options,
-      field(missing, selectOf("Missing values", choices, form.missing, (branch) => set({ missing: branch }))),
+      field(
+        missing,
+        selectOf("Missing values", choices, form.missing, (branch) => set({ missing: branch })),
+      ),
       view.own?.keep_subtrees && make("label", {}, make("input", keep), "Keep what is below the branches"),
     );
   }
@@ -69,7 +84,9 @@ export class SplitEditor {
     this.#isAsking = true;
     while (this.#isOutdated && this.element.isConnected) {
       this.#isOutdated = false;
-      await this.app.load(this.preview, { type: "preview", node: this.node.id, form: this.form }, (...reply) => this.previewOf(...reply));
+      await this.app.load(this.preview, { type: "preview", node: this.node.id, form: this.form }, (...reply) =>
+        this.previewOf(...reply),
+      );
     }
     this.#isAsking = false;
   }
@@ -82,14 +99,20 @@ export class SplitEditor {
     this.apply.ariaDisabled = Boolean(problem);
     this.score.textContent = score ?? "";
     if (problem) return notice(problem, "error");
-    const mentionsMissing = this.view.missing || this.form.missing !== null, hasHoldout = children[0].holdout !== null;
-    const rows = children.map(({ condition, takesMissing, training, holdout }, branch) => {
+    const mentionsMissing = this.view.missing || this.form.missing !== null,
+      hasHoldout = children[0].holdout !== null;
+    const rows = children.map(({ condition, takesMissing, keeps, training, holdout }, branch) => {
       const text = takesMissing && mentionsMissing ? `${condition}, or missing` : condition;
       const name = make("span", { className: "condition", title: text }, branchMark(branch), text);
-      return [name, training.rows, make("b", {}, training.value), ...(hasHoldout ? [holdout] : [])];
+      return [
+        [name, keeps && make("small", { className: "condition" }, `keeps ${keeps}`)],
+        training.rows,
+        make("b", {}, training.value),
+        ...(hasHoldout ? [holdout] : []),
+      ];
     });
     const header = ["Branch", "rows", this.view.measure, ...(hasHoldout ? ["hold-out"] : [])];
     const shared = sharesMissing && this.view.missing && hint("Rows with no value are shared among the branches.");
-    return [tableOf({ header, sides: "<>>>>", rows }), shared, warnings.map((text) => notice(text))];
+    return [warnings.map((text) => notice(text)), tableOf({ header, sides: "<>>>", rows }), shared];
   }
 }

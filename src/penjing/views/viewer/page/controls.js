@@ -3,7 +3,9 @@
 import { make } from "./elements.js";
 import { READABLE_ZOOM } from "./layout.js";
 
-const MIN_DRAG = 4, KEY_STEP = 60, ZOOM_STEP = 1.4;
+const MIN_DRAG = 4,
+  KEY_STEP = 60,
+  ZOOM_STEP = 1.4;
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 function connectPointer(viewer) {
@@ -44,8 +46,11 @@ function connectPointer(viewer) {
 
 // The node that an arrow key leads to: the parent, the first child, or the nearest one of the same depth.
 function neighbourOf(viewer, key) {
-  const node = viewer.selected, { shown, topDown } = viewer.layout;
-  const [inwards, outwards, before] = topDown ? ["ArrowUp", "ArrowDown", "ArrowLeft"] : ["ArrowLeft", "ArrowRight", "ArrowUp"];
+  const node = viewer.selected,
+    { shown, topDown } = viewer.layout;
+  const [inwards, outwards, before] = topDown
+    ? ["ArrowUp", "ArrowDown", "ArrowLeft"]
+    : ["ArrowLeft", "ArrowRight", "ArrowUp"];
   if (key === inwards) return node.parent;
   if (key === outwards) return node.children[0];
   const beside = shown[shown.indexOf(node) + (key === before ? -1 : 1)];
@@ -64,7 +69,8 @@ function connectKeys(viewer) {
   };
   viewer.viewport.onkeydown = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const onNode = event.target !== viewer.viewport, walks = onNode && event.key.startsWith("Arrow");
+    const onNode = event.target !== viewer.viewport,
+      walks = onNode && event.key.startsWith("Arrow");
     if (walks) viewer.goTo(neighbourOf(viewer, event.key) ?? viewer.selected, { focus: true });
     else if (event.key === "Enter" && !onNode) viewer.goTo(viewer.selected, { focus: true });
     else if (actions[event.key]) actions[event.key]();

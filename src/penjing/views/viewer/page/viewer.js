@@ -5,7 +5,9 @@ import { draw, legendOf } from "./draw.js";
 import { fill, make } from "./elements.js";
 import { layOut, READABLE_ZOOM, VIEW_MARGIN } from "./layout.js";
 
-const MAX_FIT_ZOOM = 1.2, MAX_ZOOM = 2.5, MAX_SPLITS_TRIED = 80;
+const MAX_FIT_ZOOM = 1.2,
+  MAX_ZOOM = 2.5,
+  MAX_SPLITS_TRIED = 80;
 const boxCentre = (node) => node.corner.map((start, axis) => start + node.size[axis] / 2);
 
 export class Viewer {
@@ -26,15 +28,17 @@ export class Viewer {
     this.boxLayer = make("div", { id: "node-boxes" });
     this.count = make("span", { id: "count", className: "hint" });
     this.legend = make("div", { className: "legend" });
-    const ariaLabel = "The tree. Arrow keys pan, + and - zoom, and 0 fits. Enter goes to a node, where arrow keys walk the tree.";
+    const ariaLabel =
+      "The tree. Arrow keys pan, + and - zoom, and 0 fits. Enter goes to a node, where arrow keys walk the tree.";
     this.viewport = make("div", { id: "viewport", tabIndex: 0, role: "group", ariaLabel }, this.canvas, this.boxLayer);
     fill(element, toolbarOf(this), this.viewport, this.legend);
     connectControls(this);
     new ResizeObserver(() => this.selected && this.reveal([this.selected])).observe(this.viewport);
   }
 
-  // Take a tree that viewer_model.py wrote, and link each node to its parent and children.
-  load(model) {
+  // Take a tree that viewer_model.py wrote, and link each node to its parent and children. By default it runs in
+  // the direction that suits it.
+  load(model, topDown) {
     this.model = model;
     this.nodes = model.nodes;
     for (const node of this.nodes) {
@@ -46,21 +50,24 @@ export class Viewer {
     // Below this zoom no text is readable, so each node box is painted as a plain block. A small tree keeps its boxes.
     this.blockZoom = model.opensWhole ? 0.1 : 0.36;
     fill(this.legend, legendOf(model));
-    if (model.opensWhole) this.showWhole();
-    else this.showOverview();
+    if (model.opensWhole) this.showWhole(topDown);
+    else this.showOverview(topDown);
   }
 
-  // Take an edited tree. If it has the same nodes, the view stays as it is. Otherwise what was open stays open.
+  // Take an edited tree. If it has the same nodes, the view stays as it is. Otherwise it keeps its direction, and
+  // what was open stays open.
   update(model) {
-    const { nodes, zoom, shift, layout } = this, wasOpen = new Set(nodes.filter((node) => node.open).map((node) => node.id));
-    this.load(model);
+    const { nodes, zoom, shift, layout } = this,
+      wasOpen = new Set(nodes.filter((node) => node.open).map((node) => node.id));
+    this.load(model, layout.topDown);
     if (nodes.length === this.nodes.length && nodes.every((node, position) => node.id === this.nodes[position].id)) {
       for (const node of this.nodes) node.open = wasOpen.has(node.id);
       Object.assign(this, { zoom, shift, layout: layOut(model, layout.topDown) });
       return;
     }
     const selected = this.nodes.find((node) => node.id === this.selected.id);
-    for (const node of this.nodes) node.open ||= node.children.length > 0 && (wasOpen.has(node.id) || node === selected);
+    for (const node of this.nodes)
+      node.open ||= node.children.length > 0 && (wasOpen.has(node.id) || node === selected);
     this.reveal([selected?.children[0] ?? selected ?? this.nodes[0]]);
   }
 
@@ -140,7 +147,10 @@ export class Viewer {
   fit(topDown = this.layout.topDown) {
     this.layout = layOut(this.model, topDown);
     this.zoom = Math.min(this.zoomToFit(this.layout.size), MAX_FIT_ZOOM);
-    this.panTo(this.layout.size.map((length) => length / 2), this.centre);
+    this.panTo(
+      this.layout.size.map((length) => length / 2),
+      this.centre,
+    );
   }
 
   // Unfold the paths to some nodes. Show the whole tree if it stays readable, or else the first node and as many of its
@@ -209,10 +219,10 @@ export class Viewer {
     this.reveal([this.nodes[0]]);
   }
 
-  // Show every node, in the direction that draws them larger. Top down is preferred if it is readable.
-  showWhole() {
+  // Show every node, by default in the direction that draws them larger. Top down is preferred if it is readable.
+  showWhole(topDown) {
     this.unfoldAll();
-    const zoom = (topDown) => Math.min(this.zoomToFit(layOut(this.model, topDown).size), READABLE_ZOOM);
-    this.fit(zoom(true) >= zoom(false));
+    const zoom = (way) => Math.min(this.zoomToFit(layOut(this.model, way).size), READABLE_ZOOM);
+    this.fit(topDown ?? zoom(true) >= zoom(false));
   }
 }
