@@ -17,7 +17,8 @@ LOWEST = build/lowest
 LOWEST_PYTEST = $(LOWEST)/bin/pytest -W ignore::DeprecationWarning -W ignore::FutureWarning -W ignore::ResourceWarning
 # The tests that reach a dependency. The others exercise the kernels and plain NumPy, or repeat these at length.
 LOWEST_TESTS = $(addprefix tests/,readers tables views analysis api export engines tree/test_saving.py cli/test_cli.py \
-	cli/test_cli_flags.py integration/test_reported_cases.py integration/test_released.py)
+	cli/test_cli_flags.py integration/test_reported_cases.py integration/test_released.py \
+	$(patsubst %,workbench/test_workbench_%.py,setup journal server))
 
 .PHONY: setup demo test test-all test-checked test-lowest lint bench messages surface clean
 

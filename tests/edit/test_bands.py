@@ -223,7 +223,9 @@ def test_a_file_whose_settings_pair_surrogates_with_multiway_splits_is_refused(t
 def test_a_long_band_of_an_ordered_category_is_named_by_its_ends():
     grades = [f"{letter}{digit}" for letter in "ABCDEF" for digit in range(1, 6)]
     table = {"grade": grades * 2, "y": (["a"] * 25 + ["b"] * 5) * 2}
-    tree = penjing.fit(table, "y", ordered="grade", max_depth=0).split(0, table, "grade", "E5")
+    tree = penjing.fit(table, "y", ordered="grade", levels={"grade": grades}, max_depth=0).split(
+        0, table, "grade", "E5"
+    )
     assert "grade in {A1 to E5}" in str(tree)
     assert ">F1 to F5<" in tree.to_svg()
     assert "Classification tree, steered by hand" in tree.to_html()

@@ -237,3 +237,7 @@ def test_a_target_is_found_by_position_and_a_mistyped_one_can_be_put_right_in_th
     client = bench(None, "Outcom")
     assert client.choose_built_in(name="loans")["setup"]["table"]["name"] == "loans"
     assert "Did you mean 'outcome'" in client.warnings[0]
+
+
+def test_a_hold_out_without_the_target_is_refused(bench):
+    assert "needs the target too" in bench("loans", validation="loans-new", start=False).page["setup"]["problem"]

@@ -9,7 +9,9 @@ import numpy as np
 from penjing.arrays import Floats, Indices
 from penjing.column import DAY, Column
 
-MAX_BINS, MAX_STOPS, MAX_TICKS, MAX_DATE_TICKS = 40, 250, 6, 3
+MAX_STOPS, MAX_TICKS, MAX_DATE_TICKS = 250, 6, 3
+# A small node has fewer bins, or their rates would be mostly chance.
+MIN_BINS, MAX_BINS, ROWS_PER_BIN = 15, 40, 25
 # This share of the rows at each end may lie beyond the axis. They are counted in its first and last bin.
 TAIL = 0.005
 # The round steps in a column of times are multiples of the largest of these that is fine enough, in microseconds.
@@ -41,6 +43,7 @@ class HistogramAxis:
     high: float
     is_whole: bool
     strict: bool
+    max_bins: int
 
     @staticmethod
     def of(column: Column, values: Floats, *, strict: bool) -> "HistogramAxis":
@@ -52,7 +55,8 @@ class HistogramAxis:
         if low == high or column.levels:
             low, high = finite.min(), finite.max()
         is_whole = column.kind not in ("datetime", "time") and bool((finite == np.floor(finite)).all())
-        return HistogramAxis(column, float(low), float(high), is_whole, strict and not column.levels)
+        max_bins = MAX_BINS if column.levels else min(max(len(values) // ROWS_PER_BIN, MIN_BINS), MAX_BINS)
+        return HistogramAxis(column, float(low), float(high), is_whole, strict and not column.levels, max_bins)
 
     def _steps(self, most: int, low: float, high: float) -> Floats:
         span = (high - low) or abs(high) or 1
@@ -63,7 +67,7 @@ class HistogramAxis:
     def edges(self) -> Floats:
         """The cuts between the bins, and one at each end."""
         before, after = (0, self.is_whole) if self.strict else (self.is_whole, 0)
-        return self._steps(MAX_BINS, self.low - before, self.high + after)
+        return self._steps(self.max_bins, self.low - before, self.high + after)
 
     def bins_of(self, values: Floats) -> Indices:
         """The bin of each value."""
@@ -85,8 +89,9 @@ class HistogramAxis:
 
     def stops(self) -> list[float]:
         """The round cuts that have values on both sides."""
-        cuts = self._steps(MAX_STOPS, self.low, self.high).tolist()
-        return [c for c in cuts if (self.low < c <= self.high if self.strict else self.low <= c < self.high)]
+        cuts = self._steps(MAX_STOPS, self.low, self.high)
+        is_inside = (self.low < cuts) & (cuts <= self.high) if self.strict else (self.low <= cuts) & (cuts < self.high)
+        return list(cuts[is_inside & (self.edges[0] < cuts) & (cuts < self.edges[-1])].tolist())
 
     def ticks(self) -> list[float]:
         """The values to write under the axis."""

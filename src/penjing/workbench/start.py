@@ -13,7 +13,7 @@ from penjing.arrays import Indices, Mask
 from penjing.column import Label, text_of
 from penjing.edit.session import Session
 from penjing.engines.memory.memory_data import MemoryData
-from penjing.errors import Error, held_warnings, listed
+from penjing.errors import Error, held_warnings, listed, quoted
 from penjing.messages import tr
 from penjing.options import Options, ReadingOptions
 from penjing.readers.built_in import Dataset
@@ -157,6 +157,14 @@ def holdout_of(draft: Draft, schema: Schema) -> Part | None:
     if holdout.raw.sheet is not None and holdout.raw.find(schema.target.name) is None:
         # The workbook was read before the target was known, and another sheet may have it.
         holdout = read_table(holdout.source, reading, schema.target.name)
+    if holdout.source.target is None and holdout.raw.find(schema.target.name) is None:
+        raise Error(
+            tr(
+                "The hold-out needs the target too, and {source} has no column named {name}.",
+                source=holdout.source.name,
+                name=quoted(schema.target.name),
+            )
+        )
     table = validation_table(schema, Options.checked(reading | {"validation": (holdout.raw, holdout.source.target)}))
     assert table is not None
     part = Part(_own_copy(table.examples()), holdout.raw)

@@ -15,6 +15,7 @@ from penjing.tree.tree import Tree
 from penjing.views.condition_text import rule_text
 from penjing.views.format import amount, percent, rows_name, rows_text, score_text, shown
 from penjing.views.picture.node_box import split_column
+from penjing.views.picture.row_count import short_rows_text
 from penjing.views.rivals import Rivals
 from penjing.views.significance_text import p_text
 from penjing.views.task_drawing import TaskDrawing, drawing_for
@@ -35,8 +36,11 @@ def _more_notes(step: Step, drawing: TaskDrawing, node: int) -> Iterator[str]:
         yield f"{measure.name} {measure.text(measure.estimates(tree.row_sums[[node]]).value[0])}"
     if step.holdout_sums is not None:
         sums = step.holdout_sums[[node]]
-        figures = measure.text_with_rows(measure.estimates(sums).value[0], float(rows_in(tree, sums)[0]))
-        yield tr("hold-out: {figures}", figures=figures)
+        rows = float(rows_in(tree, sums)[0])
+        figures = measure.text_with_rows(measure.estimates(sums).value[0], rows)
+        # Without an event, a split's box names no class, so a rate would be of nothing that the reader can see.
+        has_no_rate = tree.task.n_classes and not tree.task.has_event and not tree.is_leaf[node]
+        yield tr("hold-out: {figures}", figures=short_rows_text(rows, None) if has_no_rate else figures)
 
 
 def _subtitle(work: Work) -> str:

@@ -15,7 +15,7 @@ const ALGORITHM_NOTES = {
 
 export function openOrder(app, column, { name, order }) {
   const levels = make("textarea", {
-    value: order.join("\n"),
+    defaultValue: order.join("\n"),
     rows: Math.min(order.length + 1, 14),
     ariaLabel: "Levels",
   });
