@@ -36,12 +36,17 @@ def _is_laid_out_as_training(table: Any, schema: Schema, options: Options) -> bo
     return is_file(table)
 
 
+def table_and_target(validation: Any) -> tuple[Any, Any]:
+    """The parts of a `validation` that is a (table, target) pair, or else the table alone and None."""
+    return validation if isinstance(validation, tuple) and len(validation) == 2 else (validation, None)
+
+
 def validation_table(schema: Schema, options: Options) -> ValidationTable | None:
     """The validation table, if the option is a table or a (table, target) pair."""
     given = options.validation
     if given is None or isinstance(given, float):
         return None
-    table, target = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
+    table, target = table_and_target(given)
     weights = options.sample_weight if isinstance(options.sample_weight, str) else None
     # There is no tree yet to say which columns are tested. One with many levels, such as an ID, may well have new ones.
     tested = [j for j, column in enumerate(schema.columns) if len(column.levels) <= FEW_LEVELS]

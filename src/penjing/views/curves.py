@@ -1,5 +1,6 @@
 """The charts of a tree's evidence as data, which `charts.py` draws with matplotlib and the report draws as SVG."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -164,6 +165,18 @@ def calibration_chart(tree: Tree, table: Tally | None, table_name: str | None = 
     ends = np.array([x.low, x.high])
     diagonal = Series(tr("perfect calibration"), ends, ends, MUTED, "reference")
     return Chart(tr("Calibration for {name}", name=name), x, y, [points, diagonal])
+
+
+def evidence_charts(tree: Tree, table: Tally | None, table_name: str | None = None) -> list[Chart]:
+    """The gains, lift and ROC charts if the rows can be ranked, and the calibration chart."""
+    ranking = [gains_chart, lift_chart, roc_chart] if can_rank(table or training_tally(tree)) else []
+    return [chart(tree, table, table_name) for chart in (*ranking, calibration_chart)]
+
+
+def round_step(least: float) -> float:
+    """The first number from `least` up that is 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
 
 
 def tick_text(value: float, axis: Axis) -> str:

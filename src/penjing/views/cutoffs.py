@@ -83,18 +83,22 @@ class Cutoffs(TabularDocument, list[Cutoff]):
     def _records(self) -> list[dict[str, Any]]:
         return [vars(cutoff) for cutoff in self]
 
-    def _blocks(self, limit: int | None = None) -> Iterator[DocumentBlock]:
+    def _table_blocks(self, limit: int | None, cost_name: str) -> Iterator[DocumentBlock]:
+        """The table of the first cut-offs, without the sentences on costs."""
         rows = self[:limit]
         yield table_of(
             (tr("cut-off"), ">", [text_of(row.cutoff) for row in rows]),
             (tr("flagged"), ">", [percent(row.flagged) for row in rows]),
             (tr("precision"), ">", [percent_or_dash(row.precision) for row in rows]),
             (tr("recall"), ">", [percent_or_dash(row.recall) for row in rows]),
-            (tr("cost per row"), ">", [score_text(row.cost) for row in rows]),
+            (cost_name, ">", [score_text(row.cost) for row in rows]),
             (tr("note"), "<", [row.note or "" for row in rows]),
         )
         if len(rows) < len(self):
             yield tr("These are the first {shown:,} of {count:,} cut-offs.", shown=len(rows), count=len(self))
+
+    def _blocks(self, limit: int | None = None) -> Iterator[DocumentBlock]:
+        yield from self._table_blocks(limit, tr("cost per row"))
         yield tr(
             "A cut-off flags the rows whose probability of {event} reaches it. Flagging none costs {cost} per row.",
             event=self._event,

@@ -12,6 +12,7 @@ from penjing.options import Options, ReadingOptions, definitions, kinds
 from penjing.options.choices import TaskName
 from penjing.options.typed_text import parse_share
 from penjing.readers.built_in import BUILT_IN, Dataset
+from penjing.train.validation import table_and_target
 from penjing.workbench.draft import DEFAULT_SHARE, Choices, ColumnType, Draft, holdout_reading
 from penjing.workbench.inputs import Model, Source, read_table
 from penjing.workbench.start import share_of_model
@@ -62,8 +63,7 @@ def _with_validation(draft: Draft, validation: Any) -> Draft:
     given = Options.checked({"validation": validation}).validation
     if given is None or isinstance(given, float):
         return draft.choosing(share=given)
-    table, target = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
-    return with_holdout(draft, Source.of(table, target))
+    return with_holdout(draft, Source.of(*table_and_target(given)))
 
 
 def opened(

@@ -6,7 +6,6 @@ from penjing.messages import tr, trn
 from penjing.options import GrowingOptions, definitions
 from penjing.options.typed_text import parse_share
 from penjing.tree.conditions import routing_at
-from penjing.tree.tree import Tree
 from penjing.views.condition_text import split_text
 from penjing.views.format import short_list, shown
 from penjing.workbench.calls import Call
@@ -15,10 +14,6 @@ from penjing.workbench.work import Work
 
 # The options that the page offers for growing a branch, besides the algorithm.
 GROWING_LIMITS = ("max_depth", "max_leaf_nodes", "min_samples_leaf")
-
-
-def _n_leaves(tree: Tree) -> int:
-    return int(tree.is_leaf.sum())
 
 
 def go_to_step(work: Work, position: int) -> Work:
@@ -86,7 +81,7 @@ def before_pruning(work: Work) -> Work:
 def prune(work: Work, leaves: int) -> Work:
     """Prune to a point on the size curve. This replaces a pruning that has just been made."""
     work = before_pruning(work)
-    if leaves >= _n_leaves(work.step.tree):
+    if leaves >= work.step.tree.is_leaf.sum():
         return work
     text = trn("Prune to {count:,} leaf", "Prune to {count:,} leaves", leaves)
     return work.then(text, [Call("prune", arguments={"max_leaf_nodes": leaves})])

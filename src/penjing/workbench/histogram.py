@@ -8,6 +8,7 @@ import numpy as np
 
 from penjing.arrays import Floats, Indices
 from penjing.column import DAY, Column
+from penjing.views.curves import round_step
 
 MAX_STOPS, MAX_TICKS, MAX_DATE_TICKS = 250, 6, 3
 # A small node has fewer bins, or their rates would be mostly chance.
@@ -16,13 +17,6 @@ MIN_BINS, MAX_BINS, ROWS_PER_BIN = 15, 40, 25
 TAIL = 0.005
 # The round steps in a column of times are multiples of the largest of these that is fine enough, in microseconds.
 TIME_UNITS = (DAY, 3_600_000_000, 60_000_000, 1_000_000, 1)
-
-
-def _round_step(least: float, unit: float) -> float:
-    """The first number from `least` up that is 1, 2 or 5 times a power of ten, in whole units if there is a unit."""
-    scale = unit or 1
-    power = 10.0 ** math.floor(math.log10(least / scale))
-    return max(unit, scale * next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least / scale))
 
 
 def _multiples(low: float, high: float, step: float) -> Floats:
@@ -61,7 +55,8 @@ class HistogramAxis:
     def _steps(self, most: int, low: float, high: float) -> Floats:
         span = (high - low) or abs(high) or 1
         unit = next(u for u in TIME_UNITS if u * 10 <= span or u == 1) if self.column.day == DAY else int(self.is_whole)
-        return _multiples(low, high + (high == low) * span / most, _round_step(span / most, unit))
+        step = unit * max(1, round_step(span / most / unit)) if unit else round_step(span / most)
+        return _multiples(low, high + (high == low) * span / most, step)
 
     @cached_property
     def edges(self) -> Floats:

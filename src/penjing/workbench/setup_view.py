@@ -8,7 +8,7 @@ from penjing import limits
 from penjing.column import text_of
 from penjing.errors import Error, held_warnings
 from penjing.messages import tr, trn
-from penjing.options import ReadingOptions, choices, definitions
+from penjing.options import ReadingOptions, definitions, kinds
 from penjing.readers.built_in import BUILT_IN, Dataset
 from penjing.tables.examples import Examples
 from penjing.views.format import percent, rows_text, short_list, shown, significant
@@ -17,12 +17,6 @@ from penjing.workbench.column_survey import ColumnSurvey, surveys_of
 from penjing.workbench.draft import DEFAULT_SHARE, ColumnType, Draft
 from penjing.workbench.option_labels import option_label
 from penjing.workbench.start import all_rows, holdout_of
-
-_READING_CHOICES = {
-    "decimal": get_args(choices.DecimalMark),
-    "date_order": get_args(choices.DateOrder),
-    "ignore_case": ("True", "False"),
-}
 
 
 def _kind_text(survey: ColumnSurvey) -> str:
@@ -67,7 +61,6 @@ def _target(draft: Draft, rows: Examples) -> JsonObject:
     shares = np.bincount(task.strata(rows.targets), minlength=task.n_strata) / len(rows)
     texts, event = list(map(text_of, task.classes)), task.default_event(shares)
     return {
-        "name": shown(rows.schema.target.name),
         "task": task.name,
         "classes": [
             {"value": text, "text": f"{shown(text)} ({percent(share)})"}
@@ -99,6 +92,13 @@ def _typed(value: Any) -> str:
     return "" if value is None else "tab" if value == "\t" else str(value)
 
 
+def _choices_of(kind: kinds.Kind) -> tuple[str, ...] | None:
+    """The values that an option's field lists, or None if it takes any text."""
+    if isinstance(kind, kinds.Flag):
+        return "True", "False"
+    return kind.choices if isinstance(kind, kinds.Choice) else None
+
+
 def _reading_fields(draft: Draft) -> list[JsonObject]:
     return [
         {
@@ -106,7 +106,7 @@ def _reading_fields(draft: Draft) -> list[JsonObject]:
             "label": option_label(name),
             "help": option.help,
             "value": _typed(draft.choices.reading.get(name)),
-            "choices": _READING_CHOICES.get(name),
+            "choices": _choices_of(option.kind),
         }
         for name, option in definitions(ReadingOptions).items()
     ]

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from penjing import progress
+from penjing.api.decision_tree import DecisionTree
 from penjing.arrays import Indices, Mask
 from penjing.column import Label, text_of
 from penjing.edit.session import Session
 from penjing.engines.memory.memory_data import MemoryData
 from penjing.errors import Error, held_warnings, listed, quoted
 from penjing.messages import tr
-from penjing.options import Options, ReadingOptions
+from penjing.options import Options
 from penjing.readers.built_in import Dataset
 from penjing.readers.raw import RawTable
 from penjing.score.folds import hold_out
-from penjing.tables.encoder import Encoder
 from penjing.tables.examples import Examples
 from penjing.tables.training_table import read_examples, with_dataset_defaults
 from penjing.train.pipeline import train
@@ -42,6 +42,11 @@ class Part:
         """Each row's position in that table."""
         kept = self.examples.kept
         return np.arange(len(self.examples)) if kept is None else np.flatnonzero(kept)
+
+    def copied(self) -> "Part":
+        """The rows stored by columns, in arrays that the user's code cannot change while the page is open."""
+        rows = self.examples
+        return Part(replace(rows, values=np.array(rows.values, order="F"), targets=rows.targets.copy()), self.raw)
 
     def count_unknown(self, schema: Schema) -> int:
         """The number of rows whose class a schema does not have."""
@@ -91,17 +96,10 @@ def _read(draft: Draft, given: dict[str, Any]) -> tuple[Examples, Options]:
     return read_examples(table.raw, draft.target, options)[0], options
 
 
-def _own_copy(rows: Examples) -> Examples:
-    """The rows stored by columns, in arrays that the user's code cannot change while the page is open."""
-    return replace(rows, values=np.array(rows.values, order="F"), targets=rows.targets.copy())
-
-
 def _encoded(draft: Draft, tree: Tree, weights: Mask | None = None) -> Examples:
     """The rows that `split` and `regrow` would count a tree on."""
-    schema, reading = tree.schema, ReadingOptions.checked(draft.choices.reading)
-    encoder = Encoder(schema, range(len(schema.columns)), reading, tree.used_columns)
-    rows = encoder.examples(draft.main_table.raw, draft.target, None if weights is None else weights.astype(float))
-    return _own_copy(rows)
+    encoder = DecisionTree(tree)._full_encoder(draft.choices.reading)
+    return encoder.examples(draft.main_table.raw, draft.target, None if weights is None else weights.astype(float))
 
 
 def all_rows(draft: Draft) -> Examples:
@@ -167,7 +165,7 @@ def holdout_of(draft: Draft, schema: Schema) -> Part | None:
         )
     table = validation_table(schema, Options.checked(reading | {"validation": (holdout.raw, holdout.source.target)}))
     assert table is not None
-    part = Part(_own_copy(table.examples()), holdout.raw)
+    part = Part(table.examples(), holdout.raw)
     if part.count_unknown(schema) == len(part.examples):
         raise Error(
             tr(
@@ -190,4 +188,5 @@ def start_of(draft: Draft) -> Start:
     tree, options = (draft.model.tree._tree, {}) if draft.model else _first_tree(draft, whole.schema, in_training)
     progress.report(tr("reading"), 0.6)
     holdout = holdout_of(draft, tree.schema) if in_training is None else Part(_encoded(draft, tree, ~in_training), raw)
-    return Start(draft, tree, Part(_encoded(draft, tree, in_training), raw), holdout, in_training, options)
+    training = Part(_encoded(draft, tree, in_training), raw)
+    return Start(draft, tree, training.copied(), holdout.copied() if holdout else None, in_training, options)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from penjing import progress
-from penjing.analysis.tally import Tally, tally_of, training_tally
+from penjing.analysis.tally import Tally, tally_of
 from penjing.api.evidence import with_some_event
 from penjing.column import text_of
 from penjing.messages import tr, trn
@@ -22,7 +23,7 @@ from penjing.views.report.chart_svg import Frame, plot_element
 from penjing.views.segments import Segments
 from penjing.views.viewer.viewer_model import JsonObject
 from penjing.workbench.edits import before_pruning
-from penjing.workbench.figures import holdout_score, score_name, training_score
+from penjing.workbench.scores import holdout_score, score_name, training_score
 from penjing.workbench.work import Work
 
 MAX_TABLE_ROWS = 200
@@ -81,16 +82,13 @@ def segments_tab(work: Work) -> JsonObject:
 def cutoffs_tab(work: Work) -> JsonObject:
     """What each possible cut-off would flag."""
     cutoffs = segments_of(work).cutoffs
-    table, *notes = cutoffs._blocks(MAX_TABLE_ROWS)
-    assert isinstance(table, Table)
+    blocks = cutoffs._blocks(MAX_TABLE_ROWS)
     if work.step.tree.task.costs is None:
         # The page has no way to give costs, and without them the cost is only the share of mistakes.
-        table = replace(
-            table, header=[tr("error rate") if name == tr("cost per row") else name for name in table.header]
-        )
-        notes[-2:] = [tr("A cut-off flags the rows whose probability of the event reaches it.")]
+        note = tr("A cut-off flags the rows whose probability of the event reaches it.")
+        blocks = chain(cutoffs._table_blocks(MAX_TABLE_ROWS, tr("error rate")), [note])
     texts = [text_of(own.cutoff) for own in cutoffs[:MAX_TABLE_ROWS]]
-    return _table_and_notes([table, *notes]) | {"heading": _counted_on(work), "cutoffs": texts}
+    return _table_and_notes(blocks) | {"heading": _counted_on(work), "cutoffs": texts}
 
 
 def _element(element: Element) -> JsonObject:
@@ -104,12 +102,8 @@ def _legend(chart: curves.Chart) -> list[JsonObject]:
 
 
 def gains_tab(work: Work) -> JsonObject:
-    """The gains, lift and ROC charts if the rows can be ranked, and the calibration chart."""
-    tree, holdout = _tree_and_holdout(work)
-    makers = [curves.gains_chart, curves.lift_chart, curves.roc_chart] * curves.can_rank(
-        holdout or training_tally(tree)
-    )
-    charts = [make(tree, holdout, tr("hold-out")) for make in (*makers, curves.calibration_chart)]
+    """The report's charts, on the hold-out if there is one."""
+    charts = curves.evidence_charts(*_tree_and_holdout(work), tr("hold-out"))
     return {"charts": [{"svg": _element(plot_element(own, CHART_FRAME)), "legend": _legend(own)} for own in charts]}
 
 
@@ -151,11 +145,8 @@ def size_tab(work: Work) -> JsonObject:
         scores.append(
             [training_score(subtree), *([] if holdout is None else [holdout_score(subtree, holdout.examples)])]
         )
-    chart, frame, current = (
-        _size_chart(score_name(tree), list(subtrees), scores),
-        SIZE_FRAME,
-        work.step.tree.is_leaf.sum(),
-    )
+    chart, frame = _size_chart(score_name(tree), list(subtrees), scores), SIZE_FRAME
+    current = work.step.tree.is_leaf.sum()
     return {
         "svg": _element(plot_element(chart, frame)),
         "legend": _legend(chart)[: len(chart.series) // 2],

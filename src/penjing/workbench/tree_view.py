@@ -24,8 +24,9 @@ from penjing.views.tree_notes import class_weight_line, monotone_lines
 from penjing.views.viewer.viewer_model import JsonObject, viewer_model
 from penjing.workbench.downloads import download_menu
 from penjing.workbench.edits import GROWING_LIMITS
-from penjing.workbench.figures import Measure, gain_text, rows_in, score_name
+from penjing.workbench.figures import Measure, gain_text, rows_in
 from penjing.workbench.option_labels import option_label
+from penjing.workbench.scores import score_name
 from penjing.workbench.work import Step, Work
 
 

@@ -18,7 +18,8 @@ from penjing.tree.trace import NodeCandidates
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import PLAIN, rule_text
 from penjing.workbench.calls import Call
-from penjing.workbench.figures import holdout_score, pooled_upwards, training_score
+from penjing.workbench.figures import pooled_upwards
+from penjing.workbench.scores import holdout_score, training_score
 from penjing.workbench.start import Start
 
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 import numpy as np
 
 from penjing.arrays import Floats
-from penjing.views.curves import Axis, Chart, Series, tick_text
+from penjing.views.curves import Axis, Chart, Series, round_step, tick_text
 from penjing.views.picture.colours import INK, LINE, MUTED, TRACK
 from penjing.views.picture.svg_elements import add, add_rectangle, add_text
 from penjing.views.picture.text_metrics import NOTE, TITLE, TextStyle
@@ -36,9 +36,7 @@ def _ticks(axis: Axis) -> list[float]:
     if axis.labels:
         needed = len(axis.labels) * (1 + max(map(len, axis.labels)))
         return list(range(len(axis.labels) - 1, -1, -math.ceil(needed / MAX_LABEL_CHARACTERS)))
-    least = (axis.high - axis.low) / MAX_TICK_STEPS
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
+    step = round_step((axis.high - axis.low) / MAX_TICK_STEPS)
     return [step * n for n in range(math.ceil(axis.low / step), math.floor(axis.high / step + 1e-9) + 1)]
 
 

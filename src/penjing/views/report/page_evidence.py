@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from penjing.analysis.tally import Tally, training_tally
+from penjing.analysis.tally import Tally
 from penjing.arrays import Floats
 from penjing.tree.tree import Tree
 from penjing.views import curves
@@ -21,10 +21,8 @@ def page_evidence(tree: Tree, table: Tally | None, costs: Floats | None) -> dict
         parts["drift"], table = html_fragment(list(Drift(tree, table)._blocks(MAX_TABLE_ROWS))), None
     if tree.task.n_classes and not tree.task.has_event:
         return parts
-    segments, charts = Segments(tree, table, costs), [curves.calibration_chart]
+    segments = Segments(tree, table, costs)
     parts["segments"] = html_fragment(list(segments._segment_blocks(MAX_TABLE_ROWS)))
     if tree.task.has_event:
         parts["cutoffs"] = html_fragment(list(segments.cutoffs._blocks(MAX_TABLE_ROWS)))
-    if curves.can_rank(table or training_tally(tree)):
-        charts = [curves.gains_chart, curves.lift_chart, curves.roc_chart, *charts]
-    return parts | {"charts": [chart_svg(chart(tree, table)) for chart in charts]}
+    return parts | {"charts": list(map(chart_svg, curves.evidence_charts(tree, table)))}
