@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 # Without this, scikit-learn skips its array API check.
 os.environ.setdefault("SCIPY_ARRAY_API", "1")
@@ -15,6 +16,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _same_examples_in_every_run():
+    """Keep Hypothesis from drawing the literals that it finds in whichever of our modules have been imported.
+
+    Those depend on the tests that a process ran earlier, so a seeded test would get other examples from run to run.
+    Hypothesis has no setting for this.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(providers, "_get_local_constants", providers.Constants)
+        yield
 
 
 def failed_if_skipped(report):

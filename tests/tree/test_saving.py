@@ -114,6 +114,7 @@ def test_other_json_a_newer_version_and_a_huge_file_are_refused(tmp_path, monkey
         ({"id": 1}, "ids of their own"),
         ({"counts": {"a": -1}}, "nodes[0].counts"),
         ({"counts": {"a": float("nan")}}, "nodes[0].counts"),
+        pytest.param({"mean": 10**400}, "nodes[0].mean", id="a whole number past the largest float"),
         ({"counts": {"a": 7}}, "not the sum"),
         ({"split": {"column": "x", "test": "<=", "threshold": 1, "missing": 2, "gain": 0}}, "no known branch"),
         ({"split": {"column": "x", "test": "each level", "gain": 0}}, "does not suit"),
@@ -125,6 +126,11 @@ def test_damage_is_named(change, fault, tmp_path):
     document = saved(penjing.fit({"x": [1, 2]}, ["a", "b"], algorithm="cart"), tmp_path)
     document["nodes"][0] |= change
     assert fault in refusal(tmp_path, document)
+
+
+def test_a_class_factor_that_would_make_the_rows_infinite_is_refused(tmp_path):
+    document = saved(penjing.fit({"x": [1, 2]}, ["a", "b"], algorithm="cart", class_weight={"a": 2}), tmp_path)
+    assert "'class_factors' are too small" in refusal(tmp_path, document | {"class_factors": [2, 5e-324]})
 
 
 def places_in(document):

@@ -5,6 +5,7 @@ checked here.
 """
 
 import json
+import math
 import os
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -370,6 +371,9 @@ def _tree(document: dict[str, Any]) -> Tree:
     own, below = tree.weights[~tree.is_leaf], tree.sum_over_children(tree.weights)[~tree.is_leaf]
     if not (tree.weights[0] > 0 and below.all() and np.allclose(below, own, rtol=1e-6, atol=0)):
         raise _DamageError(tr("A node's weight is not the sum of its children's."))
+    for count, factor in zip(sums.max(axis=0).tolist(), saved.class_factors or (), strict=False):
+        if factor and math.isinf(count / factor):
+            raise _DamageError(tr("The 'class_factors' are too small for the counts."))
     if not keeps_constraints(tree):
         raise _DamageError(tr("The tree does not keep its 'directions'."))
     return _with_decisions(with_default_event(_with_weights_noted(tree, saved.version)), saved)
