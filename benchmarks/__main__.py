@@ -1,4 +1,4 @@
-"""Run every race and rewrite the figures in docs/performance.md; or run the races named, and only print."""
+"""Run every race and rewrite the figures in docs/reference/performance.md; or run the races named, and only print."""
 
 import os
 import platform
@@ -43,7 +43,7 @@ def _chart(results: list[Race]) -> None:
     axes.set_yticks(places, [f"{race.work}, against {race.peer}" for race in results], fontsize=8)
     axes.set(ylim=(len(results) - 0.4, -0.6), xlabel="Times faster (below 1, in orange: penjing is slower)")
     axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(DOCS / "performance.png", dpi=110)
+    figure.savefig(DOCS / "images" / "performance.png", dpi=110)
 
 
 def _machine() -> str:
@@ -80,7 +80,7 @@ def main(names: list[str]) -> None:
             say(f"| {' | '.join(row)} |")
     if not names:
         _chart(results)
-        page = DOCS / "performance.md"
+        page = DOCS / "reference" / "performance.md"
         before, _, after = page.read_text(encoding="utf-8").split("<!-- make bench -->")
         page.write_text("<!-- make bench -->".join([before, "\n" + "\n".join(lines) + "\n", after]), encoding="utf-8")
 

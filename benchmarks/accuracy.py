@@ -1,4 +1,4 @@
-"""Score `auto` on the public tables in a folder, time it, and rewrite the figures in docs/accuracy.md."""
+"""Score `auto` on the public tables in a folder, time it, and rewrite the figures in docs/reference/accuracy.md."""
 
 import argparse
 import warnings
@@ -18,7 +18,7 @@ from benchmarks import problems
 from benchmarks.public_tables import CLASS_TABLES, NUMBER_TABLES, RATE_TABLES, SKEWED_TABLES, TableSet
 from benchmarks.timing import median_seconds
 
-PAGE, MARKER = Path(__file__).parents[1] / "docs" / "accuracy.md", "<!-- make bench -->"
+PAGE, MARKER = Path(__file__).parents[1] / "docs" / "reference" / "accuracy.md", "<!-- make bench -->"
 # Scores a tree on some rows. The keys are those that peers.json uses.
 Scorer = Callable[[penjing.DecisionTree, pd.DataFrame, pd.Series], dict[str, float]]
 

@@ -1,4 +1,4 @@
-"""Time the DuckDB and Spark engines, on Linux, and rewrite the figures in docs/engines.md.
+"""Time the DuckDB and Spark engines, on Linux, and rewrite the figures in docs/how-to/large-tables.md.
 
 With a number, such as 50, every table has that many times fewer rows, and the figures are only printed. After it may
 come `beyond` or `race`, to run one part. The full run writes 4 GB to the temporary folder, and removes it.
@@ -22,7 +22,7 @@ import numpy as np
 
 import penjing
 
-PAGE = Path(__file__).parents[1] / "docs" / "engines.md"
+PAGE = Path(__file__).parents[1] / "docs" / "how-to" / "large-tables.md"
 MARKER = "<!-- make bench -->"
 NAMES = [f"x{j}" for j in range(20)]
 LARGE_ROWS, EXACT_ROWS, RACE_ROWS, TEST_ROWS = 50_000_000, 5_000_000, 2_000_000, 1_000_000

@@ -1,4 +1,4 @@
-"""The public tables that `auto` is scored on. docs/accuracy.md says where each comes from."""
+"""The public tables that `auto` is scored on. docs/reference/accuracy.md says where each comes from."""
 
 import json
 from dataclasses import dataclass

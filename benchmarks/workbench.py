@@ -1,4 +1,4 @@
-"""Time the workbench's answers at the root and at a small node against a fit, for docs/workbench.md."""
+"""Time the workbench's answers at the root and at a small node against a fit, for docs/how-to/workbench.md."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -16,7 +16,7 @@ from penjing.workbench.split_form import SplitForm
 from penjing.workbench.start import start_of
 from penjing.workbench.work import Work
 
-PAGE = Path(__file__).parents[1] / "docs" / "workbench.md"
+PAGE = Path(__file__).parents[1] / "docs" / "how-to" / "workbench.md"
 MARK = "<!-- make bench -->"
 ROWS = 1_000_000
 SHARES = (0.1, 0.01)

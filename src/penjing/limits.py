@@ -1,4 +1,4 @@
-"""The largest inputs that penjing accepts. docs/tables.md lists them for users."""
+"""The largest inputs that penjing accepts. docs/reference/tables.md lists them for users."""
 
 ROWS = 2**31 - 1
 COLUMNS = 100_000

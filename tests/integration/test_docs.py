@@ -8,7 +8,7 @@ from helpers import ROOT, blocks, run
 
 from penjing.options import Options, definitions
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def having(language):
@@ -40,7 +40,7 @@ def test_links_lead_to_files(page):
 
 
 def test_the_options_page_has_each_options_own_words():
-    page = (ROOT / "docs" / "options.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "options.md").read_text(encoding="utf-8")
     assert [
         name for name, option in definitions(Options).items() if f"`{name}`" not in page or option.help not in page
     ] == []

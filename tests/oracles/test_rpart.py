@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from helpers import fit_like, oracle_name, oracles, read_columns, read_json, saved
 
-# Each difference below is described in docs/coming-from.md.
+# Each difference below is described in docs/how-to/coming-from.md.
 # rpart chose among tied splits by rounding noise, so the subtrees below those nodes differ.
 TIED = {"soybean/rpart", "soybean/rpart-cp0", "adult/rpart-cp0", "abalone/rpart-cp0"}
 # rpart lets a row stay at a node when both sides are equally heavy. Here it takes the first branch.

@@ -215,7 +215,7 @@ def check_python(tree, rows):
 
 
 def as_double(cell):
-    """A cell in the units that docs/exports.md gives for ONNX and PMML."""
+    """A cell in the units that docs/how-to/export.md gives for ONNX and PMML."""
     if isinstance(cell, time):
         cell = datetime.combine(date(1970, 1, 1), cell)
     if isinstance(cell, datetime):

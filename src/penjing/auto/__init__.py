@@ -1,1 +1,1 @@
-"""The search behind `auto`, the default algorithm. docs/auto.md describes the method."""
+"""The search behind `auto`, the default algorithm. docs/reference/auto.md describes the method."""

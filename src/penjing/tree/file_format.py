@@ -1,4 +1,4 @@
-"""The keys of a saved tree and the type of each. docs/model-format.md describes them.
+"""The keys of a saved tree and the type of each. docs/reference/model-format.md describes them.
 
 Version 2 only adds to version 1, so one set of types reads both.
 """

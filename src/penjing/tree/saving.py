@@ -1,4 +1,4 @@
-"""Write a tree as JSON, one node to a line. docs/model-format.md describes the format."""
+"""Write a tree as JSON, one node to a line. docs/reference/model-format.md describes the format."""
 
 import json
 import os
