@@ -10,6 +10,8 @@ shows those as `max_depth` and `prune='cv'`, and the command line as `--max-dept
 """
 
 import gettext
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -19,8 +21,9 @@ from pathlib import Path
 from typing import Any, Self
 
 LOCALE_FOLDER = Path(__file__).with_name("locale")
+LANGUAGE_VARIABLE = "PENJING_LANG"
 
-_language: ContextVar[str] = ContextVar("language", default="en")
+_language: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,22 @@ class Message(str):
         return Message, (self.template, self.parts)
 
 
+@cache
+def _language_of(tag: str) -> str:
+    lang = re.split(r"[-_.]", tag.lower())[0]
+    return lang if lang.isalpha() and (LOCALE_FOLDER / lang).is_dir() else "en"
+
+
+def current_language() -> str:
+    """The language of the enclosing `language` block, or else the one that PENJING_LANG names, or else English."""
+    return _language.get() or _language_of(os.environ.get(LANGUAGE_VARIABLE, ""))
+
+
+def set_language(lang: str) -> None:
+    """Change the language until the enclosing `language` block ends."""
+    _language.set(lang)
+
+
 @contextmanager
 def language(lang: str) -> Iterator[None]:
     """Translate the messages that are made inside the block into a language that has a folder in `locale/`."""
@@ -124,17 +143,25 @@ def _catalogue(lang: str) -> gettext.NullTranslations:
 
 def tr(template: str, /, **parts: object) -> Message:
     """Translate a sentence and fill in its placeholders. The template must be a literal, for Babel to extract."""
-    return Message(_catalogue(_language.get()).gettext(template), parts)
+    return Message(_catalogue(current_language()).gettext(template), parts)
 
 
 def trn(singular: str, plural: str, count: int, /, **parts: object) -> Message:
     """The same as `tr`, for a sentence whose grammar depends on a number, which is its placeholder `{count}`."""
-    return Message(_catalogue(_language.get()).ngettext(singular, plural, count), {"count": count, **parts})
+    return Message(_catalogue(current_language()).ngettext(singular, plural, count), {"count": count, **parts})
 
 
 def trc(context: str, template: str, /, **parts: object) -> Message:
     """The same as `tr`, for text that is too short to translate without a `context` that says where it is used."""
-    return Message(_catalogue(_language.get()).pgettext(context, template), parts)
+    return Message(_catalogue(current_language()).pgettext(context, template), parts)
+
+
+def translated(text: str) -> str:
+    """Translate text that was defined before the language was known, such as an option's help. It has no placeholders.
+
+    Babel cannot see such text, so `declared_texts` in tools/update_catalogue.py has to find it.
+    """
+    return _catalogue(current_language()).gettext(text) if text else text
 
 
 def joined(separator: str, parts: list[Any]) -> Message:

@@ -12,7 +12,9 @@ from penjing.edit.session import Session
 from penjing.errors import Error, quoted
 from penjing.messages import tr
 from penjing.options import ReadingOptions, kinds
+from penjing.options.choices import Language
 from penjing.options.keywords import EngineKeywords, ReadingKeywords
+from penjing.options.language import takes_lang
 from penjing.tables.encoder import Encoder
 from penjing.tree.tree import Tree
 from penjing.views import charts, curves
@@ -31,7 +33,8 @@ def _inner(tree: DecisionTree) -> Tree:
     return tree._tree
 
 
-def pruning_path(tree: DecisionTree, *, ax: "Axes | None" = None) -> "Axes":
+@takes_lang
+def pruning_path(tree: DecisionTree, *, ax: "Axes | None" = None, lang: Language | None = None) -> "Axes":
     """Plot the score against the number of leaves along `tree.pruning_path()`.
 
     After `prune='cv'`, the chart also shows the cross-validated score.
@@ -39,6 +42,7 @@ def pruning_path(tree: DecisionTree, *, ax: "Axes | None" = None) -> "Axes":
     return charts.pruning_path(_inner(tree), tree.pruning_path(), ax)
 
 
+@takes_lang
 def gain_curve(
     tree: DecisionTree,
     table: Any,
@@ -48,6 +52,7 @@ def gain_curve(
     target: Any = None,
     sample_weight: Any = None,
     ax: "Axes | None" = None,
+    lang: Language | None = None,
     **reading: Unpack[ReadingKeywords],
 ) -> "Axes":
     """Plot the gain against the threshold for a numeric column, on the rows of `table` that reach a node."""
@@ -73,6 +78,7 @@ def _with_event(tree: DecisionTree) -> Tree:
     return inner
 
 
+@takes_lang
 def gains(
     tree: DecisionTree,
     table: Any = None,
@@ -82,6 +88,7 @@ def gains(
     event: Any = None,
     sample_weight: Any = None,
     ax: "Axes | None" = None,
+    lang: Language | None = None,
     **reading: Unpack[EngineKeywords],
 ) -> "Axes":
     """Plot the share of the events that is found in the riskiest share of the rows, or with `lift`, the lift there.
@@ -94,6 +101,7 @@ def gains(
     )
 
 
+@takes_lang
 def roc(
     tree: DecisionTree,
     table: Any = None,
@@ -102,6 +110,7 @@ def roc(
     event: Any = None,
     sample_weight: Any = None,
     ax: "Axes | None" = None,
+    lang: Language | None = None,
     **reading: Unpack[EngineKeywords],
 ) -> "Axes":
     """Plot the ROC curve of the training rows, and that of `table`, which is given as for `segments`."""
@@ -109,6 +118,7 @@ def roc(
     return charts.draw(curves.roc_chart(*counted), ax)
 
 
+@takes_lang
 def calibration(
     tree: DecisionTree,
     table: Any = None,
@@ -117,6 +127,7 @@ def calibration(
     event: Any = None,
     sample_weight: Any = None,
     ax: "Axes | None" = None,
+    lang: Language | None = None,
     **reading: Unpack[EngineKeywords],
 ) -> "Axes":
     """Plot each leaf's observed rate or mean against its predicted one, on `table` or else on the training rows."""
@@ -124,6 +135,7 @@ def calibration(
     return charts.draw(curves.calibration_chart(*counted), ax)
 
 
-def impurity(*, ax: "Axes | None" = None) -> "Axes":
+@takes_lang
+def impurity(*, ax: "Axes | None" = None, lang: Language | None = None) -> "Axes":
     """Plot the entropy, Gini impurity and error rate of a node with two classes, against one class's share."""
     return charts.impurity(ax)

@@ -76,7 +76,5 @@ def test_each_translation_has_the_placeholders_of_its_english(messages):
             assert placeholders(text) == placeholders(forms(message.id)[-1]), message.id
 
 
-def test_nothing_that_an_error_could_hold_while_a_view_is_written_is_translated(source, messages):
-    # Errors have no translations yet, so a translated part would leave one in two languages.
-    called_by_views = {"errors.py", "column.py", "tasks", "tree", "analysis"}
-    assert [m.id for m in translated(messages) if source.get((m.context, m.id), set()) & called_by_views] == []
+def test_every_message_has_a_translation(messages):
+    assert [message.id for message in messages if not all(forms(message.string))] == []

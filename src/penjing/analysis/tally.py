@@ -1,5 +1,7 @@
 """Count some rows at a tree's leaves. Rules, segments, drift and the report all start from such a tally."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -74,6 +76,11 @@ class Tally:
     def looks_like_training(self, tree: Tree) -> bool:
         """Whether the rows reach the nodes in the same numbers as the training rows did."""
         return len(tree) > 1 and np.allclose(self.rows, tree.rows, rtol=TRAINING_ROWS_TOLERANCE, atol=0)
+
+
+def are_training_rows(tree: Tree, weight: float, count: Callable[[], Tally]) -> bool:
+    """Whether some rows of this total weight look like the training rows. They are counted only if it is the same."""
+    return math.isclose(weight, tree.rows[0], rel_tol=TRAINING_ROWS_TOLERANCE) and count().looks_like_training(tree)
 
 
 def _summaries(tree: Tree, rows: Floats, fit_totals: Floats, event_totals: dict[str, Floats]) -> list[LeafSummary]:

@@ -4,18 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from penjing.analysis.single_row import read_row
-from penjing.analysis.tally import unsorted_tally
 from penjing.api.decision_tree import DecisionTree
+from penjing.api.evidence import evaluate_examples
 from penjing.column import text_of
 from penjing.options import ReadingOptions
 from penjing.readers.built_in import table_named as table_named
-from penjing.score.metrics import score_tree
 from penjing.tables.encoder import Encoder
 from penjing.tree import saving
 from penjing.views.explanation import Explanation
 from penjing.views.one_leaf import one_leaf_lines
 from penjing.views.score_change import ScoreChange
-from penjing.views.scores import evaluation
 
 
 def tree_facts(tree: DecisionTree) -> dict[str, Any]:
@@ -59,5 +57,4 @@ def score_change(
     old, new = before._tree, after._tree
     encoder = Encoder(new.schema, sorted({*old.used_columns, *new.used_columns}), ReadingOptions.checked(reading))
     examples = encoder.examples(table, target, sample_weight, weights_if_there=True)
-    scores = [evaluation(*score_tree(tree, examples), examples.row_weight) for tree in (old, new)]
-    return ScoreChange((old, new), scores, is_training=unsorted_tally(new, examples).looks_like_training(new))
+    return ScoreChange((old, new), [evaluate_examples(tree, examples) for tree in (old, new)])

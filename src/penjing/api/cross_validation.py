@@ -10,8 +10,9 @@ from penjing.engines import dispatch
 from penjing.errors import Error
 from penjing.messages import tr
 from penjing.options import Options, kinds, lists_options, resolution
-from penjing.options.choices import Algorithm
+from penjing.options.choices import Algorithm, Language
 from penjing.options.keywords import FitKeywords, KeywordsExceptAlgorithm
+from penjing.options.language import takes_lang
 from penjing.options.recipes import RECIPES
 from penjing.train.cross_validation import run_trial
 from penjing.views.scores import Comparison, CrossValidation
@@ -59,7 +60,10 @@ def _compare(table: Any, target: Any, options: Options, algorithms: Sequence[str
 
 
 @lists_options(Options)
-def cross_validate(table: Any, target: Any = None, **options: Unpack[FitKeywords]) -> CrossValidation:
+@takes_lang
+def cross_validate(
+    table: Any, target: Any = None, *, lang: Language | None = None, **options: Unpack[FitKeywords]
+) -> CrossValidation:
     """Fit as `fit` does on each fold, pruning included, and score on the rows that the fold left out.
 
     `cv` gives the folds: 10 by default, and stratified for classification. The result prints as a table, and has
@@ -71,10 +75,13 @@ def cross_validate(table: Any, target: Any = None, **options: Unpack[FitKeywords
 
 
 @lists_options(Options)
+@takes_lang
 def compare(
     table: Any,
     target: Any = None,
     algorithms: Sequence[Algorithm] | None = None,
+    *,
+    lang: Language | None = None,
     **options: Unpack[KeywordsExceptAlgorithm],
 ) -> Comparison:
     """Cross-validate several algorithms on the same folds; by default all that suit the target.

@@ -23,8 +23,9 @@ from penjing.engines.memory.description import described
 from penjing.errors import Error
 from penjing.messages import Option, tr
 from penjing.options import EngineOptions, ReadingOptions, definitions, kinds
-from penjing.options.choices import OtherLevels, Scoring, TaskName
+from penjing.options.choices import Language, OtherLevels, Scoring, TaskName
 from penjing.options.keywords import EngineKeywords, ReadingKeywords, RegrowKeywords
+from penjing.options.language import takes_lang
 from penjing.prune import cost_complexity, max_leaves
 from penjing.tree import loading, saving
 from penjing.tree.operations import collapse_node, without_scores
@@ -51,6 +52,9 @@ class DecisionTree(TreeOutputs):
     otherwise by position. `**reading` are the options for reading a table, such as `encoding` and `sheet`, and `n_jobs`
     is the number of threads, as in `fit`. Given a DuckDB relation or a Spark DataFrame, the methods that give a
     value for each row return it with their results as extra columns.
+
+    Methods that write text or draw take `lang`, which is 'en' or 'zh'. By default it is the language that the
+    environment variable PENJING_LANG names, or else English.
     """
 
     # What the tree is.
@@ -171,6 +175,7 @@ class DecisionTree(TreeOutputs):
             return _in_engine(tree, table, reading, lambda sql: {"selected": sql.reaches(node)})
         return np.isin(self.apply(table, **reading), tree.ids[list(tree.leaves_under(node))])
 
+    @takes_lang
     def evaluate(
         self,
         table: Any,
@@ -178,6 +183,7 @@ class DecisionTree(TreeOutputs):
         *,
         sample_weight: Any = None,
         exposure: Any = None,
+        lang: Language | None = None,
         **reading: Unpack[EngineKeywords],
     ) -> Evaluation:
         """Score the tree on a table, beside a baseline that always predicts the training majority or mean.
@@ -189,6 +195,7 @@ class DecisionTree(TreeOutputs):
 
     # Evidence and decisions.
 
+    @takes_lang
     def segments(
         self,
         table: Any = None,
@@ -198,6 +205,7 @@ class DecisionTree(TreeOutputs):
         costs: Mapping[Any, Mapping[Any, float]] | None = None,
         sample_weight: Any = None,
         exposure: Any = None,
+        lang: Language | None = None,
         **reading: Unpack[EngineKeywords],
     ) -> Segments:
         """One segment per leaf, riskiest first, with its rule, rows, rate, interval and lift, or its mean and range.
@@ -209,7 +217,10 @@ class DecisionTree(TreeOutputs):
         tree, tally = counted_for_segments(self._tree, table, target, event, sample_weight, reading, exposure)
         return Segments(tree, tally, cost_matrix)
 
-    def drift(self, table: Any, *, sample_weight: Any = None, **reading: Unpack[EngineKeywords]) -> Drift:
+    @takes_lang
+    def drift(
+        self, table: Any, *, sample_weight: Any = None, lang: Language | None = None, **reading: Unpack[EngineKeywords]
+    ) -> Drift:
         """Compare new rows, which need no target, with the training rows: their leaves, and their missing values."""
         return Drift(*counted(self._tree, table, None, sample_weight, reading, read_target=False))
 
@@ -229,6 +240,7 @@ class DecisionTree(TreeOutputs):
 
     # Explaining.
 
+    @takes_lang
     def rules(
         self,
         table: Any = None,
@@ -238,6 +250,7 @@ class DecisionTree(TreeOutputs):
         merge: bool = False,
         details: bool = False,
         sample_weight: Any = None,
+        lang: Language | None = None,
         **reading: Unpack[ReadingKeywords],
     ) -> Rules:
         """One if/then rule per leaf, with its coverage and fit on the training rows, or on a table if one is given.
@@ -248,10 +261,12 @@ class DecisionTree(TreeOutputs):
         rows = optional_rows(self._encoder(reading), table, target, sample_weight)
         return list_rules(self._tree, rows, prediction=prediction, merge=merge, details=details)
 
-    def explain(self, row: Any, **reading: Unpack[ReadingKeywords]) -> Explanation:
+    @takes_lang
+    def explain(self, row: Any, *, lang: Language | None = None, **reading: Unpack[ReadingKeywords]) -> Explanation:
         """One row's decision path, each step's contribution, and the smallest change that alters the prediction."""
         return Explanation(self._tree, *read_row(self._encoder(reading), row))
 
+    @takes_lang
     def rivals(
         self,
         node_id: int,
@@ -259,6 +274,7 @@ class DecisionTree(TreeOutputs):
         target: Any = None,
         *,
         sample_weight: Any = None,
+        lang: Language | None = None,
         **reading: Unpack[ReadingKeywords],
     ) -> Rivals:
         """A node's split and the five next best. With a table, every column's best split of its rows at that node."""
@@ -267,6 +283,7 @@ class DecisionTree(TreeOutputs):
         candidates = None if examples is None else candidates_at(Session.open(self._tree, examples), node)
         return Rivals(self._tree, node, candidates)
 
+    @takes_lang
     def importances(
         self,
         table: Any = None,
@@ -276,6 +293,7 @@ class DecisionTree(TreeOutputs):
         random_state: Any = 0,
         scoring: Scoring | None = None,
         sample_weight: Any = None,
+        lang: Language | None = None,
         **reading: Unpack[ReadingKeywords],
     ) -> Importances:
         """Each column's share of the total impurity decrease. With a table, its permutation importance.
@@ -290,7 +308,8 @@ class DecisionTree(TreeOutputs):
     def _scored_by(self, scoring: Scoring | None) -> Tree:
         return self._tree.with_task(self._tree.task.scored_by(_checked_scoring(scoring)))
 
-    def pruning_path(self, *, scoring: Scoring | None = None) -> PruningPath:
+    @takes_lang
+    def pruning_path(self, *, scoring: Scoring | None = None, lang: Language | None = None) -> PruningPath:
         """The trees that cost-complexity pruning passes through. After `prune='cv'`, those that it chose from.
 
         A `scoring` other than the tree's own gives a new path, from this tree's training rows alone.

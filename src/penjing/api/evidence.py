@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from penjing.analysis.tally import Tally, tally_of
+from penjing.analysis.tally import Tally, are_training_rows, tally_of, unsorted_tally
 from penjing.api.fitted_tree import refuse_without_table
 from penjing.edit.decisions import require_two_classes, with_event
 from penjing.engines.dispatch import engine_for
@@ -16,6 +16,7 @@ from penjing.messages import tr
 from penjing.options import EngineOptions
 from penjing.score.metrics import score_tree
 from penjing.tables.encoder import Encoder
+from penjing.tables.examples import Examples
 from penjing.tree.tree import Tree
 from penjing.views.scores import Evaluation, evaluation
 
@@ -23,6 +24,13 @@ from penjing.views.scores import Evaluation, evaluation
 def _check_exposure(tree: Tree, exposure: Any) -> None:
     if exposure is not None and not tree.schema.is_rate:
         raise Error(tr("This tree does not predict a rate, so it has no use for {option.exposure}. Leave it out."))
+
+
+def evaluate_examples(tree: Tree, examples: Examples) -> Evaluation:
+    """Score a tree on rows that are already encoded."""
+    scores, baseline = score_tree(tree, examples)
+    is_training = are_training_rows(tree, scores.rows, lambda: unsorted_tally(tree, examples))
+    return evaluation(scores, baseline, examples.row_weight, is_training)
 
 
 def evaluate(
@@ -46,7 +54,7 @@ def evaluate(
     check_fits_in_memory(table, options)
     encoder = Encoder(tree.schema, tree.used_columns, options)
     examples = encoder.examples(table, target, sample_weight, exposure=exposure, weights_if_there=weights_if_there)
-    return evaluation(*score_tree(tree, examples), examples.row_weight)
+    return evaluate_examples(tree, examples)
 
 
 def counted(

@@ -13,7 +13,7 @@ from penjing.score.metrics import baseline_answers
 from penjing.score.trial import Trial
 from penjing.views.format import percent, rows_text, score_text, shown
 from penjing.views.metric_text import metric_name
-from penjing.views.scores import too_few_rows_text
+from penjing.views.scores import too_few_rows_text, training_rows_text
 from penjing.views.task_text import task_text
 from penjing.views.tree_text import tree_as_text
 
@@ -131,6 +131,8 @@ def _score_lines(fit: ScoredFit) -> Iterator[str]:
             guessing=guessing,
             baselines=_baselines_text({metric: getattr(tested.baseline, metric) for metric in fit.training_scores}),
         )
+        if tested._is_training:
+            yield training_rows_text()
 
 
 def held_out_text(fit: ScoredFit, trial: Trial) -> str:

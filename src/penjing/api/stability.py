@@ -14,7 +14,9 @@ from penjing.engines.memory.memory_data import MemoryData
 from penjing.errors import DataWarning, Error
 from penjing.messages import tr
 from penjing.options import Options, kinds, lists_options, resolution
+from penjing.options.choices import Language
 from penjing.options.keywords import FitKeywords
+from penjing.options.language import takes_lang
 from penjing.train.bootstrap import refits
 from penjing.train.pipeline import train
 from penjing.views.stability import Stability
@@ -23,12 +25,14 @@ DEFAULT_REPEATS, MAX_REPEATS = 30, 10_000
 
 
 @lists_options(Options)
+@takes_lang
 def stability(
     table: Any,
     target: Any = None,
     *,
     n_repeats: int = DEFAULT_REPEATS,
     cutoff: float | None = None,
+    lang: Language | None = None,
     **options: Unpack[FitKeywords],
 ) -> Stability:
     """Fit as `fit` does, and again on bootstrap samples, to see how much of the tree is owed to chance.

@@ -11,6 +11,7 @@ from penjing.messages import tr
 from penjing.options import Options, kinds, lists_options, resolution
 from penjing.options.choices import Language, StepsAlgorithm
 from penjing.options.keywords import KeywordsExceptAlgorithm
+from penjing.options.language import takes_lang
 from penjing.options.recipes import RECIPES
 from penjing.tables.training_table import read_examples
 from penjing.train.pipeline import train
@@ -31,12 +32,13 @@ class Steps(WorkedSteps):
 
 
 @lists_options(Options)
+@takes_lang
 def steps(
     table: Any,
     target: Any = None,
     *,
     algorithm: StepsAlgorithm | None = None,
-    lang: Language = "en",
+    lang: Language | None = None,
     thresholds: bool = False,
     **options: Unpack[KeywordsExceptAlgorithm],
 ) -> Steps:
@@ -49,11 +51,10 @@ def steps(
     algorithm
         Any but 'auto'. By default 'c45' for classification, and 'cart' for regression or with `monotonic_cst`.
     lang
-        'en' or 'zh'.
+        The language of the result: 'en' or 'zh'. By default, that of PENJING_LANG, or else English.
     thresholds
         Whether to list every candidate threshold of each numeric column.
     """
-    lang = kinds.LanguageTag.of(Language).check("lang", lang)
     trace = Trace(every_cut=kinds.Flag().check("thresholds", thresholds))
     checked = Options.checked({**options, "algorithm": _DEFAULT_ALGORITHMS[0] if algorithm is None else algorithm})
     if checked.algorithm == "auto":
@@ -72,4 +73,4 @@ def steps(
         checked = replace(checked, algorithm=next(suitable))
     resolution.check(checked)
     tree = train(MemoryData(examples), checked, validation_in_memory(examples.schema, checked), trace)
-    return Steps(tree, trace, lang)
+    return Steps(tree, trace)

@@ -8,8 +8,9 @@ from penjing.analysis.single_row import as_table
 from penjing.api.fitted_tree import FittedTree, optional_rows
 from penjing.export import formats
 from penjing.options import StyleOptions, kinds
-from penjing.options.choices import Direction
+from penjing.options.choices import Direction, Language
 from penjing.options.keywords import ExportKeywords, ReadingKeywords, StyleKeywords
+from penjing.options.language import takes_lang
 from penjing.tree import saving
 from penjing.views.tree_text import tree_as_text
 
@@ -19,7 +20,8 @@ class TreeOutputs(FittedTree):
 
     # Text and pictures.
 
-    def to_text(self, max_depth: int | None = None, details: bool = False) -> str:
+    @takes_lang
+    def to_text(self, max_depth: int | None = None, details: bool = False, *, lang: Language | None = None) -> str:
         """The tree as `print` shows it. `details` adds ids, every level, and where missing and unseen values go."""
         if max_depth is not None:
             max_depth = kinds.Whole().check("max_depth", max_depth)
@@ -48,6 +50,7 @@ class TreeOutputs(FittedTree):
             style=StyleOptions.checked(style),
         )
 
+    @takes_lang
     def to_svg(
         self,
         max_depth: int | None = None,
@@ -56,6 +59,7 @@ class TreeOutputs(FittedTree):
         row: Any = None,
         merge: bool = False,
         details: bool = False,
+        lang: Language | None = None,
         **style: Unpack[StyleKeywords],
     ) -> str:
         """Draw the tree down to `max_depth`, or by default on a slide: whole up to 16 leaves, and else as much as fits.
@@ -69,6 +73,7 @@ class TreeOutputs(FittedTree):
 
         return svg.svg_of(self._scene(max_depth, direction, row, style, merge=merge, details=details))
 
+    @takes_lang
     def to_png(
         self,
         max_depth: int | None = None,
@@ -77,6 +82,7 @@ class TreeOutputs(FittedTree):
         row: Any = None,
         merge: bool = False,
         details: bool = False,
+        lang: Language | None = None,
         **style: Unpack[StyleKeywords],
     ) -> bytes:
         """The picture of `to_svg` as a PNG image, at twice the size."""
@@ -84,6 +90,7 @@ class TreeOutputs(FittedTree):
 
         return png.png_of(self.to_svg(max_depth, direction=direction, row=row, merge=merge, details=details, **style))
 
+    @takes_lang
     def to_pdf(
         self,
         max_depth: int | None = None,
@@ -92,6 +99,7 @@ class TreeOutputs(FittedTree):
         row: Any = None,
         merge: bool = False,
         details: bool = False,
+        lang: Language | None = None,
         **style: Unpack[StyleKeywords],
     ) -> bytes:
         """The picture of `to_svg` as a PDF of one page. It needs the `pdf` extra."""
@@ -99,6 +107,7 @@ class TreeOutputs(FittedTree):
 
         return pdf.pdf_of(self.to_svg(max_depth, direction=direction, row=row, merge=merge, details=details, **style))
 
+    @takes_lang
     def to_dot(
         self,
         max_depth: int | None = None,
@@ -107,6 +116,7 @@ class TreeOutputs(FittedTree):
         row: Any = None,
         merge: bool = False,
         details: bool = False,
+        lang: Language | None = None,
         **style: Unpack[StyleKeywords],
     ) -> str:
         """The picture of `to_svg` as Graphviz source. Without `max_depth` it holds the whole tree."""
@@ -115,6 +125,7 @@ class TreeOutputs(FittedTree):
         depth = int(self._tree.depths[-1]) if max_depth is None else max_depth
         return dot.dot_of(self._scene(depth, direction, row, style, merge=merge, details=details))
 
+    @takes_lang
     def to_html(
         self,
         table: Any = None,
@@ -124,6 +135,7 @@ class TreeOutputs(FittedTree):
         costs: Mapping[Any, Mapping[Any, float]] | None = None,
         title: str | None = None,
         colors: Any = None,
+        lang: Language | None = None,
         **reading: Unpack[ReadingKeywords],
     ) -> str:
         """The report, a single page that works offline. `title` and `colors` are as in `to_svg`.

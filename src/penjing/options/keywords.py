@@ -133,3 +133,4 @@ class ExportKeywords(ReadingKeywords, StyleKeywords, total=False):
     leaf: bool
     proba: bool
     bare: bool
+    lang: choices.Language | None

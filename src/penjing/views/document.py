@@ -16,7 +16,7 @@ import numpy as np
 
 from penjing.atomic_write import atomic, output_suffix
 from penjing.errors import Error
-from penjing.messages import language, tr
+from penjing.messages import current_language, language, tr
 from penjing.options import kinds
 from penjing.options.choices import FrameLibrary
 from penjing.views.format import BAR_CELLS, aligned, bar_text, shown, width
@@ -203,10 +203,16 @@ class Document:
     """A result that can be printed, shown in a notebook, or written as Markdown, HTML or plain values.
 
     A subclass defines `_blocks` and `_contents`. One that is also a list or a dict must name `Document` first among
-    its bases, so that it prints as a document.
+    its bases, so that it prints as a document. A result stays in the language that was current when it was made.
     """
 
-    _lang = "en"
+    _lang: str
+
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        """Note the current language. This is not left to `__init__`, which a dataclass writes for itself."""
+        document = super().__new__(cls)
+        vars(document)["_lang"] = current_language()
+        return document
 
     def _blocks(self) -> Iterator[DocumentBlock]:
         """The headings, tables and sentences, in order."""
@@ -248,10 +254,11 @@ class Document:
 
     def _rendered(self, format_name: str) -> str | bytes:
         """The contents of a file in one of the `FORMATS`."""
-        if format_name == "csv":
-            return csv_of(self._sheets()[0])
-        if format_name == "xlsx":
-            return xlsx_of(self._sheets(), [block for block in self._translated_blocks() if isinstance(block, str)])
+        with language(self._lang):
+            if format_name == "csv":
+                return csv_of(self._sheets()[0])
+            if format_name == "xlsx":
+                return xlsx_of(self._sheets(), [block for block in self._blocks() if isinstance(block, str)])
         if format_name == "json":
             return json.dumps(self.to_dict(), indent=1) + "\n"
         return {"text": self.to_text, "markdown": self.to_markdown, "html": self.to_html}[format_name]() + "\n"

@@ -8,14 +8,14 @@ from penjing.tree.tree import Tree
 from penjing.views.document import Document, DocumentBlock, Table
 from penjing.views.format import rows_text, score_text
 from penjing.views.metric_text import metric_name
-from penjing.views.scores import Evaluation
+from penjing.views.scores import Evaluation, training_rows_text
 
 
 class ScoreChange(Document):
-    """Two trees, the earlier one first, and their evaluations on the same rows, which may look like training's."""
+    """Two trees, the earlier one first, and their evaluations on the same rows."""
 
-    def __init__(self, trees: Sequence[Tree], evaluations: Sequence[Evaluation], *, is_training: bool) -> None:
-        self._trees, self._evaluations, self._is_training = trees, evaluations, is_training
+    def __init__(self, trees: Sequence[Tree], evaluations: Sequence[Evaluation]) -> None:
+        self._trees, self._evaluations = trees, evaluations
 
     def _contents(self) -> dict[str, Any]:
         before, after = self._evaluations
@@ -30,7 +30,7 @@ class ScoreChange(Document):
         rows.append([tr("leaves"), *(f"{tree.is_leaf.sum():,}" for tree in self._trees)])
         heading = tr("On the test table ({rows})", rows=rows_text(last.rows, last._row_weight))
         yield Table([heading, tr("before"), tr("after")], rows, "<>>")
-        if self._is_training:
-            yield tr("These look like the rows that the tree was grown on, so the scores flatter it.")
+        if last._is_training:
+            yield training_rows_text()
         else:
             yield tr("Each edit that is chosen by these scores makes them a little more optimistic.")

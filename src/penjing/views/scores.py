@@ -59,7 +59,7 @@ class Metrics:
 
 def _metric_values(metrics: Metrics) -> dict[str, Any]:
     """The metrics by name, with the classes written as the saved file writes them."""
-    values = {name: value for name, value in vars(metrics).items() if name not in ("baseline", "_row_weight")}
+    values = {name: value for name, value in vars(metrics).items() if name != "baseline" and name[0] != "_"}
     for name, value in values.items():
         if isinstance(value, Mapping):
             values[name] = {text_of(label): share for label, share in value.items()}
@@ -73,6 +73,7 @@ class Evaluation(Document, Metrics):
 
     _task: ClassVar[type[Task]]
     _row_weight: float | None = None
+    _is_training = False
     baseline: Metrics
 
     # A type checker must not see this method, or it would accept any misspelt metric.
@@ -92,6 +93,8 @@ class Evaluation(Document, Metrics):
 
     def _blocks(self) -> Iterator[DocumentBlock]:
         yield from task_text(self._task).score_tables(self, self.baseline, self._row_weight)
+        if self._is_training:
+            yield training_rows_text()
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,11 +122,20 @@ _EVALUATIONS: dict[type, type[Evaluation]] = {
 }
 
 
-def evaluation(scores: Scores, baseline: Scores, row_weight: float | None) -> Evaluation:
-    """Put a tree's scores beside those of its baseline. `row_weight` is that of the rows that were scored."""
+def evaluation(scores: Scores, baseline: Scores, row_weight: float | None, is_training: bool) -> Evaluation:
+    """Put a tree's scores beside those of its baseline.
+
+    `row_weight` is that of the rows that were scored, and `is_training` says that they look like the training rows.
+    """
     result = _EVALUATIONS[type(scores)](**vars(scores) | {"baseline": baseline})
-    vars(result)["_row_weight"] = row_weight  # It is not a field, because `asdict` is to give only the metrics.
+    # These are not fields, because `asdict` is to give only the metrics.
+    vars(result).update(_row_weight=row_weight, _is_training=is_training)
     return result
+
+
+def training_rows_text() -> str:
+    """Why an `Evaluation` on the training rows should not be trusted."""
+    return tr("These look like the rows that the tree was grown on, so the scores flatter it.")
 
 
 def too_few_rows_text() -> str:

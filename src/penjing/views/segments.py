@@ -12,7 +12,7 @@ from penjing.analysis.segments import leaf_estimates, overtaken, riskiest_first,
 from penjing.analysis.tally import Tally, training_tally
 from penjing.arrays import Floats, Indices
 from penjing.errors import Error
-from penjing.messages import tr
+from penjing.messages import language, tr
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import FULL, PLAIN, condition_text
 from penjing.views.cutoffs import Cutoffs
@@ -158,9 +158,10 @@ class Segments(TabularDocument, list[Segment]):
     @property
     def cutoffs(self) -> Cutoffs:
         """The cut-offs that the tree could be given, with what each would flag and cost on the same rows."""
-        if self._tally.ranked is None:
-            raise Error(tr("A regression tree has no event to set a cut-off for."))
-        return Cutoffs(self._tree, self._tally.ranked, self._costs)
+        with language(self._lang):
+            if self._tally.ranked is None:
+                raise Error(tr("A regression tree has no event to set a cut-off for."))
+            return Cutoffs(self._tree, self._tally.ranked, self._costs)
 
     def _records(self) -> list[dict[str, Any]]:
         return [

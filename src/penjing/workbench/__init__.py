@@ -22,12 +22,22 @@ from typing import TYPE_CHECKING, Any
 from penjing.api.decision_tree import DecisionTree
 from penjing.errors import Error
 from penjing.messages import tr
+from penjing.options.choices import Language
+from penjing.options.language import takes_lang
 
 if TYPE_CHECKING:
     from penjing.workbench.widget import Workbench
 
 
-def workbench(table: Any, target: Any = None, tree: DecisionTree | None = None, validation: Any = None) -> "Workbench":
+@takes_lang
+def workbench(
+    table: Any,
+    target: Any = None,
+    tree: DecisionTree | None = None,
+    validation: Any = None,
+    *,
+    lang: Language | None = None,
+) -> "Workbench":
     """A notebook widget to grow and steer a tree in. Its `tree` is the current one. It needs the `notebook` extra.
 
     Parameters

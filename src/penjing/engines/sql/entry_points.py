@@ -6,7 +6,7 @@ A table that the engine cannot read in place is read in memory and uploaded.
 from typing import Any
 
 from penjing import progress
-from penjing.analysis.tally import Tally
+from penjing.analysis.tally import Tally, are_training_rows
 from penjing.engines.dispatch import connected, engine_for, rates_refusal
 from penjing.engines.memory_guard import check_fits_in_memory
 from penjing.engines.sql.backend import Backend
@@ -63,15 +63,17 @@ def validation_data(backend: Backend, encoder: Encoder, table: Any, target: Any,
 
 def score_tree(
     tree: Tree, table: Any, target: Any, sample_weight: Any, options: EngineOptions, *, weights_if_there: bool
-) -> tuple[Scores, Scores, float | None]:
-    """Every metric for a tree on a table, the same for its baseline, and the table's `row_weight`."""
+) -> tuple[Scores, Scores, float | None, bool]:
+    """A tree's metrics on a table, its baseline's, the `row_weight`, and whether the rows look like training's."""
     if tree.schema.is_rate:
         raise Error(rates_refusal())
     with connected(engine_for(table, options), table, options) as backend:
         encoder = Encoder(tree.schema, tree.used_columns, options)
         encoded = _scoring_table(backend, encoder, table, target, sample_weight, weights_if_there=weights_if_there)
         rows = SqlRows(backend, encoded.schema, encoded.query, encoded.weighted)
-        return *score_rows(rows, tree), rows.row_weight()
+        scores, baseline = score_rows(rows, tree)
+        is_training = are_training_rows(tree, scores.rows, lambda: tally_rows(rows, tree, have_targets=False))
+        return scores, baseline, rows.row_weight(), is_training
 
 
 def tally_table(

@@ -15,11 +15,11 @@ from penjing.views.task_text import node_prediction_text, task_text, weights_nam
 
 
 class WorkedSteps(Document):
-    """The trace of a fit in words, in the language `lang`. `finished` is the tree that the fit gave."""
+    """The trace of a fit in words. `finished` is the tree that the fit gave."""
 
-    def __init__(self, finished: Tree, trace: Trace, lang: str) -> None:
+    def __init__(self, finished: Tree, trace: Trace) -> None:
         assert trace.grown is not None
-        self._finished, self._grown, self._trace, self._lang = finished, trace.grown, trace, lang
+        self._finished, self._grown, self._trace = finished, trace.grown, trace
 
     def _rule_of(self, node: int) -> str:
         return rule_text(self._grown, node, SHORT_PLAIN)
