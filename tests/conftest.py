@@ -6,6 +6,8 @@ from hypothesis.internal.conjecture import providers
 
 # Without this, scikit-learn skips its array API check.
 os.environ.setdefault("SCIPY_ARRAY_API", "1")
+# The tests expect English, whatever language their user has chosen.
+os.environ.pop("PENJING_LANG", None)
 
 settings.register_profile(
     "seeded",

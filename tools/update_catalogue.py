@@ -7,11 +7,17 @@ is kept only while its English is unchanged. The output depends on nothing but t
 import sys
 from io import BytesIO
 from pathlib import Path
+from unittest import mock
 
+import typer.main
 from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
+
+from penjing.cli import app, help_page
+from penjing.options.meanings import MEANINGS
+from penjing.readers.built_in import BUILT_IN
 
 PACKAGE = Path(__file__).parents[1] / "src" / "penjing"
 # The arguments of each function in messages.py that hold a template or, with "c", its context.
@@ -30,6 +36,19 @@ class UndatedCatalog(Catalog):
         return [("Project-Id-Version", "penjing"), *(pair for pair in super().mime_headers if pair[0] in needed)]
 
 
+def declared_texts() -> set[str]:
+    """The text that is defined before the language is known, and shown through `translated`."""
+    texts = {meaning for choices in MEANINGS.values() for meaning in choices.values()}
+    texts |= {table.about for table in BUILT_IN.values()}
+    program = typer.main.get_command(app)
+    # The help is written with a translator that notes what it is asked for.
+    with mock.patch.object(help_page, "translated", lambda text: texts.add(text) or text):
+        help_page.program_page(program)
+        for command in program.commands.values():
+            help_page.command_page(command)
+    return texts
+
+
 def source_messages() -> list[MessageKey]:
     """The context and template of each message in the package, in the order of their text."""
     found = {
@@ -37,6 +56,7 @@ def source_messages() -> list[MessageKey]:
         for path in PACKAGE.rglob("*.py")
         for _, template, _, context in extract_from_file("python", path, KEYWORDS)
     }
+    found |= {(None, text) for text in declared_texts()}
     return sorted(found, key=lambda key: ((key[1],) if isinstance(key[1], str) else key[1], key[0] or ""))
 
 

@@ -14,6 +14,9 @@ import penjing
 
 RELEASES = sorted(path.parent for path in (DATA / "released").glob("*/expected.json"))
 
+# These defaults now follow PENJING_LANG. They are still English without it, as tests/views/test_languages.py shows.
+NOW_BY_VARIABLE = {"penjing.steps(lang): keyword-only, default 'en'", "penjing steps --lang: value, default 'en'"}
+
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 # scikit-learn warns about any estimator that was pickled under another of its versions.
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
@@ -27,7 +30,9 @@ def facts():
 @pytest.mark.xdist_group("surface")
 def test_every_listed_name_parameter_flag_and_key_still_exists(facts):
     # A call that gave a required parameter still works once that has a default.
-    lost = sorted(listed_facts() - facts - {re.sub(", default .*", ", required", fact) for fact in facts})
+    lost = sorted(
+        listed_facts() - facts - {re.sub(", default .*", ", required", fact) for fact in facts} - NOW_BY_VARIABLE
+    )
     assert not lost, "\n".join(["These are public, and have gone or changed:", *lost])
 
 

@@ -8,6 +8,7 @@ from typing import get_args
 import pytest
 from babel.messages.pofile import read_po
 from helpers import ROOT
+from update_catalogue import declared_texts
 
 from penjing.options.choices import Language
 
@@ -50,7 +51,8 @@ def translated(messages):
 
 
 def test_the_catalogue_holds_exactly_the_sources_messages(source, messages):
-    assert {(message.context, message.id) for message in messages} == set(source)
+    declared = {(None, text) for text in declared_texts()}
+    assert {(message.context, message.id) for message in messages} == set(source) | declared
     assert not any(message.fuzzy for message in messages)
 
 

@@ -9,7 +9,7 @@ from penjing.api.training_input import open_training_input
 from penjing.engines import dispatch
 from penjing.errors import Error
 from penjing.messages import tr
-from penjing.options import Options, kinds, lists_options, resolution
+from penjing.options import CrossValidationOptions, Options, kinds, lists_options, resolution
 from penjing.options.choices import Algorithm, Language
 from penjing.options.keywords import FitKeywords, KeywordsExceptAlgorithm
 from penjing.options.language import takes_lang
@@ -59,7 +59,7 @@ def _compare(table: Any, target: Any, options: Options, algorithms: Sequence[str
     return Comparison({name: CrossValidation(**vars(trial)) for name, trial in trials.items()})
 
 
-@lists_options(Options)
+@lists_options(CrossValidationOptions)
 @takes_lang
 def cross_validate(
     table: Any, target: Any = None, *, lang: Language | None = None, **options: Unpack[FitKeywords]
@@ -74,7 +74,7 @@ def cross_validate(
     return _compare(table, target, checked, [checked.algorithm])[checked.algorithm]
 
 
-@lists_options(Options)
+@lists_options(CrossValidationOptions)
 @takes_lang
 def compare(
     table: Any,

@@ -3,40 +3,42 @@
 import io
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 import penjing
 from penjing.cli import datasets, edit, evaluate, evidence, explain, export, fit, predict, show, workbench
+from penjing.cli.arguments import with_lang_flag
 from penjing.cli.console import print_error, print_warning
 from penjing.cli.endings import reporting_failed_writes, stopping_as_on_ctrl_c
 from penjing.cli.flags import as_flag
-from penjing.messages import Message, spelling, tr
+from penjing.cli.help_text import Command, Program
+from penjing.messages import Message, current_language, language, spelling, tr
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (
-    fit.fit,
-    show.show,
-    predict.predict,
-    evaluate.evaluate,
-    evaluate.cross_validate,
-    evaluate.compare,
-    evidence.segments,
-    evidence.drift,
-    evidence.stability,
-    explain.rules,
-    explain.explain,
-    explain.rivals,
-    explain.importances,
-    explain.steps,
-    edit.prune,
-    edit.edit,
-    workbench.workbench,
-    export.export,
-    datasets.datasets,
-):
-    app.command()(_command)
+# The commands, under the headings of `penjing --help`.
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Grow a tree": [fit.fit, workbench.workbench, edit.edit, edit.prune],
+    "Check it": [
+        evaluate.evaluate,
+        evaluate.cross_validate,
+        evaluate.compare,
+        evidence.segments,
+        evidence.stability,
+        evidence.drift,
+    ],
+    "Read it": [show.show, explain.rules, explain.explain, explain.rivals, explain.importances, explain.steps],
+    "Use it": [predict.predict, export.export],
+    "Practise": [datasets.datasets],
+}
+
+app = typer.Typer(
+    cls=Program, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for _heading, _commands in COMMANDS.items():
+    for _command in _commands:
+        app.command(cls=Command, rich_help_panel=_heading)(with_lang_flag(_command))
 
 
 def _print_version(asked: bool) -> None:
@@ -46,6 +48,7 @@ def _print_version(asked: bool) -> None:
 
 
 @app.callback()
+@with_lang_flag
 def _about(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
@@ -70,7 +73,7 @@ def main() -> None:
             printed.add(str(message))
             print_warning(_message_of(message))
 
-    with warnings.catch_warnings(), spelling(as_flag):
+    with warnings.catch_warnings(), spelling(as_flag), language(current_language()):
         warnings.simplefilter("always", penjing.DataWarning)
         warnings.showwarning = show_warning
         try:

@@ -9,8 +9,10 @@ import typer
 
 from penjing.api.commands import table_named as table_named
 from penjing.cli.flags import flag, negated_flag
+from penjing.messages import set_language
 from penjing.options import Definition, definitions, kinds
 from penjing.options.choices import Scoring
+from penjing.options.language import LANGUAGES, chosen_language
 from penjing.options.typed_text import parse_share
 
 Data = Annotated[
@@ -59,14 +61,25 @@ def cutoff_from(text: str | None) -> Any:
 
 def _parameter(name: str, option: Definition) -> inspect.Parameter:
     """The parameter from which Typer makes an option's flag."""
+    shown: dict[str, Any] = {"help": option.help, "rich_help_panel": option.group}
     annotation: Any
     if isinstance(option.kind, kinds.Flag):
-        annotation = Annotated[bool | None, typer.Option(f"{flag(name)}/{negated_flag(name)}", help=option.help)]
+        annotation = Annotated[bool | None, typer.Option(f"{flag(name)}/{negated_flag(name)}", **shown)]
     else:
         text = list[str] | None if option.kind.repeats else str | None
-        default = "" if option.default is None else f" Default: {option.default}."
-        annotation = Annotated[text, typer.Option(flag(name), metavar=option.kind.metavar, help=option.help + default)]
+        default = option.default is not None and str(option.default)
+        annotation = Annotated[
+            text, typer.Option(flag(name), metavar=option.kind.metavar, show_default=default, **shown)
+        ]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _with_parameters(command: Callable[..., None], added: list[inspect.Parameter]) -> Callable[..., None]:
+    """Show Typer more parameters, in place of a command's `**options`."""
+    parameters = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD] + added
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
 
 
 def takes(option_set: type, *, excluding: tuple[str, ...] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -82,10 +95,29 @@ def takes(option_set: type, *, excluding: tuple[str, ...] = ()) -> Callable[[Cal
                 given["validation"] = table_named(given["validation"])
             command(**arguments, **given)
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
-        parameters = own + [_parameter(name, option) for name, option in defined.items()]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return run
+        return _with_parameters(run, [_parameter(name, option) for name, option in defined.items()])
 
     return decorate
+
+
+def with_lang_flag(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `--lang`. It takes effect while the flags are read, so it covers the help and every error."""
+
+    @functools.wraps(command)
+    def run(lang: str | None, **arguments: Any) -> None:
+        command(**arguments)
+
+    option = typer.Option(
+        metavar=LANGUAGES.metavar,
+        help="The language of the output. By default, that of the environment variable PENJING_LANG, or else English.",
+        callback=_use_language,
+        is_eager=True,
+    )
+    added = inspect.Parameter(
+        "lang", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
+    )
+    return _with_parameters(run, [added])
+
+
+def _use_language(lang: str | None) -> None:
+    set_language(chosen_language(lang))

@@ -18,9 +18,13 @@ _FORMAT = kinds.Choice(*dict.fromkeys(FORMATS.values()))
 
 FormatFlag = Annotated[
     str | None,
-    typer.Option("--format", metavar=_FORMAT.metavar, help="By default text, or what the output's suffix names."),
+    typer.Option(
+        "--format", metavar=_FORMAT.metavar, help="The format. By default text, or what the output's suffix names."
+    ),
 ]
-OutputFlag = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")]
+OutputFlag = Annotated[
+    str | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write. By default, standard output.")
+]
 
 
 def _chosen_format(given: str | None, output: str | None, *, as_json: bool) -> str:

@@ -122,7 +122,7 @@ def edit(
     ] = None,
     others: Annotated[
         str | None,
-        typer.Option(metavar="own|unseen", help="The levels in no --group share a last branch, or get none."),
+        typer.Option(metavar="own|unseen", help="Where the levels that are in no --group go."),
     ] = None,
     missing: Annotated[
         str | None,
@@ -138,7 +138,7 @@ def edit(
     regrow: Annotated[list[int] | None, _node_flag("Grow the tree again below this node.")] = None,
     cutoff: Annotated[
         str | None,
-        typer.Option(metavar="RATE", help="Answer with the event from this probability up. 'none' removes a cut-off."),
+        typer.Option(metavar="RATE", help="Predict the event from this probability up. 'none' removes a cut-off."),
     ] = None,
     event: EventFlag = None,
     label: Annotated[
@@ -154,7 +154,11 @@ def edit(
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Edit a saved tree: --collapse, --split, --regrow, --cutoff and --label, in that order."""
+    """Change a saved tree's splits, cut-off or labels.
+
+    The edits are made in the order --collapse, --split, --regrow, --cutoff and --label. The options for growing and
+    pruning apply to --regrow.
+    """
     branch: Any = int(missing) if missing and missing.isdecimal() else missing
     if missing is not None and (not split or kinds.Choice.of(MissingMethod).accepts(missing)) and branch == missing:
         options["missing"], branch = missing, None

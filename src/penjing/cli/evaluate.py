@@ -7,7 +7,7 @@ import typer
 import penjing
 from penjing.cli.arguments import AsJson, Data, ExposureColumn, Model, Target, WeightColumn, table_named, takes
 from penjing.cli.console import print_json, print_text, progress_bar
-from penjing.options import EngineOptions, Options
+from penjing.options import CrossValidationOptions, EngineOptions
 from penjing.options.typed_text import split_words
 from penjing.views.document import Document
 
@@ -29,22 +29,22 @@ def evaluate(
     as_json: AsJson = False,
     **reading: Any,
 ) -> None:
-    """Score a saved tree on a table, beside a baseline that always gives the same answer."""
+    """Score a saved tree on a table, beside a baseline that always makes the same prediction."""
     result = penjing.load(model).evaluate(
         table_named(data), target, sample_weight=sample_weight, exposure=exposure, **reading
     )
     _print(result, as_json=as_json)
 
 
-@takes(Options)
+@takes(CrossValidationOptions)
 def cross_validate(data: Data, target: Target = None, as_json: AsJson = False, **options: Any) -> None:
-    """Score an algorithm on rows that its trees did not see, over --cv folds."""
+    """Score an algorithm by cross-validation, on rows that its trees did not see."""
     with progress_bar():
         result = penjing.cross_validate(table_named(data), target, **options)
     _print(result, as_json=as_json)
 
 
-@takes(Options, excluding=("algorithm",))
+@takes(CrossValidationOptions, excluding=("algorithm",))
 def compare(
     data: Data,
     target: Target = None,

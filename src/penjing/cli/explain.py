@@ -23,7 +23,7 @@ from penjing.cli.row_settings import row_from_settings
 from penjing.errors import Error
 from penjing.messages import tr
 from penjing.options import Options, ReadingOptions, kinds
-from penjing.options.choices import Language, StepsAlgorithm
+from penjing.options.choices import StepsAlgorithm
 
 OptionalData = Annotated[
     str | None, typer.Argument(metavar="[DATA]", help="A table to score on, in place of the training rows.")
@@ -73,7 +73,7 @@ def explain(
     as_json: AsJson = False,
     **reading: Any,
 ) -> None:
-    """Say why a saved tree gives one row its answer, and what would change it."""
+    """Explain a saved tree's prediction for one row, and say what would change it."""
     if (data is None) == (not settings):
         raise Error(tr("Give the row in one way: as DATA with --row N, or as --set COLUMN=VALUE for each value."))
     table = optional_table(data)
@@ -106,7 +106,7 @@ def importances(
     model: Model,
     data: Annotated[str | None, typer.Argument(metavar="[DATA]", help="A table to shuffle each column of.")] = None,
     target: Target = None,
-    n_repeats: Annotated[int, typer.Option(metavar="N", help="How often to shuffle each column.")] = 5,
+    n_repeats: Annotated[int, typer.Option(metavar="N", help="How many times to shuffle each column.")] = 5,
     random_state: Annotated[int, typer.Option(metavar="N", help="The seed for the shuffles.")] = 0,
     scoring: ScoringFlag = None,
     sample_weight: WeightColumn = None,
@@ -138,9 +138,11 @@ def steps(
     target: Target = None,
     algorithm: Annotated[
         str | None,
-        typer.Option(metavar=kinds.Choice.of(StepsAlgorithm).metavar, help="By default c45, or cart for regression."),
+        typer.Option(
+            metavar=kinds.Choice.of(StepsAlgorithm).metavar,
+            help="The algorithm. By default c45, or cart for regression.",
+        ),
     ] = None,
-    lang: Annotated[str, typer.Option(metavar=kinds.Choice.of(Language).metavar, help="English or Chinese.")] = "en",
     thresholds: Annotated[bool, typer.Option("--thresholds", help="List every candidate threshold.")] = False,
     format_name: FormatFlag = None,
     output: OutputFlag = None,
@@ -150,7 +152,7 @@ def steps(
     """Grow a tree and show each calculation, as a textbook does."""
     table = table_named(data)
     write = document_writer(format_name, output, table, options.get("validation"), as_json=as_json)
-    options |= {"algorithm": algorithm, "lang": lang, "thresholds": thresholds}
+    options |= {"algorithm": algorithm, "thresholds": thresholds}
     with progress_bar():
         result = penjing.steps(table, target, **options)
     write(result)

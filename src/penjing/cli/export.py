@@ -20,7 +20,10 @@ from penjing.options.choices import Direction
 def export(
     model: Model,
     output: Annotated[
-        str, typer.Option("--output", "-o", metavar="FILE", help=f"Its suffix is the format: {', '.join(FORMATS)}.")
+        str,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help=f"The file to write. Its suffix is the format: {', '.join(FORMATS)}."
+        ),
     ],
     max_depth: Annotated[
         int | None, typer.Option(metavar="N", help="Picture: the levels to draw. By default, what fits a slide.")
@@ -63,7 +66,7 @@ def export(
     as_json: AsJson = False,
     **reading_and_style: Any,
 ) -> None:
-    """Write a saved tree in the format that the output's suffix names."""
+    """Write a saved tree as a picture, a report, SQL, Python, ONNX or PMML."""
     suffix = format_of(output)
     # For the report, --table gives rows to read. For SQL it is only a name.
     rows = table_named(table) if table is not None and suffix == ".html" else None

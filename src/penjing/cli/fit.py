@@ -20,7 +20,8 @@ def fit(
     target: Target = None,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the tree here.")] = None,
     score: Annotated[
-        bool, typer.Option(help="Also fit on folds, for a score on rows that the tree did not see.")
+        bool,
+        typer.Option(help="Also fit on folds, for a score on rows that the tree did not see. This is the default."),
     ] = True,
     test: Annotated[
         str | None, typer.Option(metavar="FILE", help="A table to score the tree on. It plays no part in the fit.")

@@ -21,7 +21,8 @@ def predict(
     model: Model,
     data: Data,
     output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="CSV", help="By default, standard output.")
+        str | None,
+        typer.Option("--output", "-o", metavar="CSV", help="The file to write. By default, standard output."),
     ] = None,
     proba: Annotated[bool, typer.Option("--proba", help="Also add each class's probability.")] = False,
     leaf: Annotated[bool, typer.Option("--leaf", help="Also add the id of each row's leaf.")] = False,

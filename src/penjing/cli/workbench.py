@@ -28,7 +28,7 @@ def workbench(
         typer.Option(metavar="SHARE|FILE", help="The hold-out, which only scores the tree: a share or a table."),
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes any that is free.")] = 0,
-    browser: Annotated[bool, typer.Option(help="Open the page in the default browser.")] = True,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser. This is the default.")] = True,
     **reading: Any,
 ) -> None:
     """Grow and steer a tree by pointing and clicking."""

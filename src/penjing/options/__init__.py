@@ -7,6 +7,7 @@ from penjing.options.definition import Definition, definitions, lists_options
 from penjing.options.option_sets import (
     ClassOptions,
     ColumnOptions,
+    CrossValidationOptions,
     EngineOptions,
     GrowingOptions,
     Options,
@@ -19,6 +20,7 @@ from penjing.options.option_sets import (
 __all__ = [
     "ClassOptions",
     "ColumnOptions",
+    "CrossValidationOptions",
     "Definition",
     "EngineOptions",
     "GrowingOptions",

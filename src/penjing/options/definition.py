@@ -9,13 +9,14 @@ from typing import Any, Self, TypeVar
 from penjing.errors import Error, quoted, suggestion
 from penjing.messages import tr
 from penjing.options.kinds import Kind
+from penjing.options.meanings import meanings_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
 class Definition:
-    """What an option accepts and means. `group` is the heading under which the docs list it."""
+    """What an option accepts and means. `group` is the heading under which `--help` and the manual list it."""
 
     group: str
     kind: Kind
@@ -51,6 +52,12 @@ class OptionSet:
         return type(self)(**(vars(self) | dict.fromkeys(names)))
 
 
+def _listed(name: str, entry: Definition) -> str:
+    """An option's lines in a docstring."""
+    choices = [f"{choice!r}: {text}" for choice, text in meanings_of(name, entry.kind.metavar).items()]
+    return "\n    ".join([f"\n{name}", entry.help, *choices])
+
+
 def lists_options(option_set: type) -> Callable[[Function], Function]:
     """Make `help` and `inspect.signature` list a function's `**options` by name."""
 
@@ -61,7 +68,7 @@ def lists_options(option_set: type) -> Callable[[Function], Function]:
         for name, entry in added.items():
             parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=entry.default))
         function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        listing = "".join(f"\n{name}\n    {entry.help}" for name, entry in added.items())
+        listing = "".join(_listed(name, entry) for name, entry in added.items())
         function.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}\n\nOptions\n-------{listing}"
         return function
 

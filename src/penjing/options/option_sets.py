@@ -13,6 +13,8 @@ from penjing.options.kinds import Choice
 
 # One column or several, each by name or by position.
 ColumnRefs = Collection[str | int] | str | int
+# The headings under which options are listed, in order. The first is for a command's own.
+GROUPS = ("Options", "Algorithm", "Columns", "Stopping", "Pruning", "Weights", "Pictures", "Running", "Reading")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -108,29 +110,29 @@ class GrowingOptions(OptionSet):
     """How to grow and prune. None leaves the choice to the algorithm's recipe."""
 
     algorithm: choices.Algorithm = option(
-        "Recipe", Choice.of(choices.Algorithm), "The algorithm, which sets the other options' defaults.", "auto"
+        "Algorithm", Choice.of(choices.Algorithm), "The algorithm, which sets the other options' defaults.", "auto"
     )
     criterion: choices.Criterion | None = option(
-        "Recipe", Choice.of(choices.Criterion), "The measure of a split's quality."
+        "Algorithm", Choice.of(choices.Criterion), "The measure of a split's quality."
     )
     categorical_splits: choices.CategoricalSplits | None = option(
-        "Recipe",
+        "Algorithm",
         Choice.of(choices.CategoricalSplits),
-        "How to split a categorical column: a branch per level, one level against the rest, or two sets of levels.",
+        "How to split a categorical column.",
     )
     missing: choices.MissingMethod | None = option(
-        "Recipe",
+        "Algorithm",
         Choice.of(choices.MissingMethod),
-        "Where a row with a missing value goes: down every branch, down the best one, or by a surrogate split.",
+        "Where a row with a missing value goes.",
     )
 
     alpha_merge: float | None = option(
-        "Recipe",
+        "Algorithm",
         kinds.SignificanceLevel(),
         "`chaid` merges two groups if the p-value between them is above this. 0.05 if not given.",
     )
     n_bins: int | None = option(
-        "Recipe",
+        "Algorithm",
         kinds.Whole(2, limits.CHAID_LEVELS),
         "`chaid` cuts numbers and dates into this many bins of equal size before it merges them. 10 if not given.",
     )
@@ -160,8 +162,8 @@ class GrowingOptions(OptionSet):
     scoring: choices.Scoring | None = option(
         "Pruning",
         Choice.of(choices.Scoring),
-        "The measure that trees of classes are pruned and compared by. It is accuracy, or log loss for `auto` and "
-        "`chaid` on two classes without costs. 'auc' only reports, in cross-validation.",
+        "The measure by which classification trees are pruned and compared. By default it is accuracy, or log loss for "
+        "`auto` and `chaid` on two classes without costs.",
     )
     prune: choices.PruningMethod | None = option("Pruning", Choice.of(choices.PruningMethod), "The pruning method.")
     validation: Any = option(
@@ -188,12 +190,13 @@ class GrowingOptions(OptionSet):
     cv: Any = option(
         "Pruning",
         kinds.Folds(),
-        "The cross-validation folds: a number (10, or 5 when `auto` prunes), a splitter, or (train, test) indices.",
+        "The number of folds for cross-validated pruning: by default 10, or 5 for `auto`. In Python it may also be a "
+        "splitter, or a list of (train, test) indices.",
     )
     cv_rule: choices.CvRule | None = option(
         "Pruning",
         Choice.of(choices.CvRule),
-        "Keep the tree with the lowest cross-validated error, or the smallest within one standard error of it.",
+        "Which tree cross-validated pruning keeps.",
     )
 
     effort: int | None = option(
@@ -257,6 +260,18 @@ class Options(EngineOptions, ClassOptions, TreeOptions):
     def is_rate(self) -> bool:
         """Whether the tree is to predict a rate."""
         return self.criterion == "poisson" or self.exposure is not None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CrossValidationOptions(Options):
+    """The options as `cross_validate` and `compare` describe them. There, the folds are for scoring."""
+
+    cv: Any = option(
+        "Options",
+        kinds.Folds(),
+        "The number of folds to score on: by default 10. If it is given, cross-validated pruning uses as many inside "
+        "each fold. In Python it may also be a splitter, or a list of (train, test) indices.",
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -1,0 +1,59 @@
+"""`--help`. The manual's tests run its examples, which are in docs/reference/commands.md."""
+
+import re
+from typing import get_args
+
+import pytest
+import typer.main
+from helpers import run
+from rich.cells import cell_len
+
+import penjing.cli
+from penjing.options import choices
+
+COMMANDS = typer.main.get_command(penjing.cli.app).commands
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+def test_the_list_of_commands_has_each_summary_whole(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    shown = words(run("--help").stdout)
+    for name, command in COMMANDS.items():
+        assert f"{name} {command.help.splitlines()[0]}" in shown
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_help_has_every_flag_and_an_example_and_fits_the_terminal(name, lang, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = run(name, "--help", "--lang", lang).stdout
+    flags = {flag for parameter in COMMANDS[name].params for flag in parameter.opts if flag.startswith("--")}
+    assert flags <= set(re.findall(r"--[\w-]+", shown))
+    assert f"\n    penjing {name}" in shown
+    assert max(cell_len(line) for line in shown.splitlines() if not line.startswith("    penjing")) < 80
+    assert shown.startswith({"en": "Usage", "zh": "用法"}[lang])
+    assert not re.search(r"^ *[，。；：、）]", shown, re.MULTILINE)
+
+
+def test_the_options_of_fit_are_in_groups():
+    groups = dict(re.findall(r"^(\w+):\n((?: .*\n)+)", run("fit", "--help").stdout, re.MULTILINE))
+    expected = {"Algorithm": "--criterion", "Stopping": "--max-depth", "Pruning": "--cp", "Reading": "--encoding"}
+    assert all(f"  {flag} " in groups[group] for group, flag in expected.items())
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_choice_is_explained(name):
+    shown = run(name, "--help").stdout
+    # A format's name says all that there is to say.
+    assert re.findall(r"(?<!--format) [a-z\d_.,]+(?:\|[a-z\d_.,]+)+", shown) == []
+    if name == "fit":
+        for kind in (choices.Algorithm, choices.Criterion, choices.PruningMethod, choices.Scoring, choices.CvRule):
+            assert all(re.search(rf"^ +{choice}  +[A-Z]", shown, re.MULTILINE) for choice in get_args(kind))
+
+
+@pytest.mark.parametrize("name", ["cross-validate", "compare"])
+def test_the_folds_of_cross_validation_are_not_described_as_those_of_pruning(name):
+    assert "--cv N The number of folds to score on: by default 10." in words(run(name, "--help").stdout)
