@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType
 
-from penjing.messages import Message, tr
+from penjing.messages import Message, enumeration, tr
 
 # contextlib's frames lie between penjing's own wherever a generator serves as a context manager.
 _INTERNAL_PATHS = (str(Path(__file__).parent), contextlib.__file__)
@@ -59,15 +59,16 @@ def held_warnings() -> Iterator[list[str]]:
 
 
 def quoted(value: object, max_length: int = 60) -> str:
-    """A user's value as a message shows it: quoted, escaped and short."""
+    """A user's value as a message shows it: quoted, escaped, short and on one line."""
     text = repr(value.item() if hasattr(value, "item") and getattr(value, "ndim", 1) == 0 else value)
-    return text if len(text) <= max_length else text[: max_length - 3] + "..."
+    first_line = text.partition("\n")[0]
+    return text if text == first_line[:max_length] else first_line[: max_length - 3] + "..."
 
 
 def listed(values: Iterable[object], max_items: int = 12) -> str:
     """The first few values, quoted, followed by a count of the rest."""
     items = list(values)
-    shown = ", ".join(quoted(item) for item in items[:max_items])
+    shown = enumeration(quoted(item) for item in items[:max_items])
     if len(items) <= max_items:
         return shown
     return tr("{items} and {count:,} more", items=shown, count=len(items) - max_items)

@@ -12,7 +12,7 @@ shows those as `max_depth` and `prune='cv'`, and the command line as `--max-dept
 import gettext
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -168,3 +168,13 @@ def joined(separator: str, parts: list[Any]) -> Message:
     """Join messages, options or text as `str.join` does, so that the options in them can still be respelled."""
     named = {f"part{position}": part for position, part in enumerate(parts)}
     return Message("{separator}".join(f"{{{name}}}" for name in named), {"separator": separator, **named})
+
+
+def sentences(parts: Iterable[Any]) -> Message:
+    """Some sentences in a row. Not every language puts a space between them."""
+    return joined(trc("between sentences", " "), list(parts))
+
+
+def enumeration(parts: Iterable[Any]) -> Message:
+    """Some names or values as a list in a sentence."""
+    return joined(trc("between names", ", "), list(parts))

@@ -243,16 +243,16 @@ def test_chinese_steps_leave_every_other_view_in_english():
     )
 
 
-def test_an_error_raised_while_writing_chinese_is_wholly_in_english(monkeypatch):
+def test_an_error_raised_while_writing_chinese_is_in_chinese_and_leaves_the_language_as_it_was(monkeypatch):
     steps = penjing.steps(AGES, "y", lang="zh")
 
     def fail(*_):
         penjing.fit({f"column {j}": [1, 2] for j in range(20)}, "absent")
 
     monkeypatch.setattr("penjing.views.steps.solution.rule_text", fail)
-    with pytest.raises(penjing.Error, match="and 8 more") as raised:
+    with pytest.raises(penjing.Error, match="及另外 8 个") as raised:
         steps.to_text()
-    assert str(raised.value).isascii()
+    assert " more" not in str(raised.value)
     assert steps.tree.root.children[0].condition.isascii()
     assert tr("all rows") == "all rows"
 

@@ -7,6 +7,7 @@ from penjing.analysis.single_row import read_row
 from penjing.api.decision_tree import DecisionTree
 from penjing.api.evidence import evaluate_examples
 from penjing.column import text_of
+from penjing.messages import sentences
 from penjing.options import ReadingOptions
 from penjing.readers.built_in import table_named as table_named
 from penjing.tables.encoder import Encoder
@@ -31,7 +32,7 @@ def tree_facts(tree: DecisionTree) -> dict[str, Any]:
         "leaves": tree.n_leaves,
         "depth": tree.depth,
         "validation_score_used_for_pruning": tree._tree.info.validation_score,
-        "why_one_leaf": " ".join(one_leaf_lines(tree._tree)) or None,
+        "why_one_leaf": sentences(one_leaf_lines(tree._tree)) or None,
     }
 
 

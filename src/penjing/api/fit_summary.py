@@ -7,7 +7,7 @@ from typing import Any, get_args
 from penjing.api.commands import tree_facts
 from penjing.api.scored_fit import N_FOLDS, ScoredFit
 from penjing.column import Column, ColumnKind
-from penjing.messages import tr, trn
+from penjing.messages import enumeration, tr, trc, trn
 from penjing.options.choices import DateOrder
 from penjing.score.metrics import baseline_answers
 from penjing.score.trial import Trial
@@ -57,14 +57,16 @@ def _source_line(fit: ScoredFit) -> str:
         "Read {count:,} rows from {source} ({remarks})",
         fit.n_rows,
         source=shown(fit.source),
-        remarks=shown(", ".join(remarks)),
+        remarks=shown(trc("between the items of a list", ", ").join(remarks)),
     )
 
 
 def _column_names(columns: list[Column]) -> str:
     """The first few columns' names, each with its number of levels if it has any."""
-    names = ", ".join(
-        f"{shown(column.name)} ({len(column.levels):,})" if column.levels else shown(column.name)
+    names = enumeration(
+        tr("{name} ({count:,})", name=shown(column.name), count=len(column.levels))
+        if column.levels
+        else shown(column.name)
         for column in columns[:MAX_COLUMN_NAMES]
     )
     if len(columns) <= MAX_COLUMN_NAMES:
@@ -83,7 +85,8 @@ def _column_lines(fit: ScoredFit) -> Iterator[str]:
     }
     columns, task = fit.tree._tree.schema.columns, fit.tree._tree.task
     for kind in dict.fromkeys(column.kind for column in columns):
-        yield f"{headings[kind]}: {_column_names([column for column in columns if column.kind == kind])}"
+        names = _column_names([column for column in columns if column.kind == kind])
+        yield tr("{kind}: {names}", kind=headings[kind], names=names)
     parts = {"name": shown(fit.tree.target), "task": task_text(task).name()}
     if fit.tree.classes is None:
         yield tr("target: {name} ({task})", **parts)
@@ -108,11 +111,11 @@ def _scores_text(scores: Mapping[str, float | None], spread: float | None = None
     texts = [f"{metric_name(metric)} {score_text(score)}" for metric, score in scores.items()]
     if spread is not None:
         texts[0] += f" ± {score_text(spread)}"
-    return ", ".join(texts)
+    return trc("between the items of a list", ", ").join(texts)
 
 
 def _baselines_text(baselines: Mapping[str, float | None]) -> str:
-    return ", ".join(map(score_text, baselines.values()))
+    return enumeration(map(score_text, baselines.values()))
 
 
 def _score_lines(fit: ScoredFit) -> Iterator[str]:

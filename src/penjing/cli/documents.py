@@ -9,7 +9,7 @@ import typer
 from penjing.cli.console import buffered_stdout, print_text
 from penjing.cli.outputs import check_output
 from penjing.errors import Error
-from penjing.messages import Option, joined, tr
+from penjing.messages import Option, sentences, tr
 from penjing.options import kinds
 from penjing.views.document import FORMATS, Document, format_named_by, write_document
 from penjing.views.format import shown
@@ -45,7 +45,7 @@ def _chosen_format(given: str | None, output: str | None, *, as_json: bool) -> s
     try:
         return format_named_by(output)
     except Error as error:
-        raise Error(joined(" ", [error.message, tr("Or give {option.format}.")])) from None
+        raise Error(sentences([error.message, tr("Or give {option.format}.")])) from None
 
 
 def document_writer(

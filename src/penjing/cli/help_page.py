@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from penjing.cli.examples import EXAMPLES
-from penjing.messages import tr, translated, trc
+from penjing.messages import sentences, tr, translated
 from penjing.options.meanings import meanings_of
 from penjing.options.option_sets import GROUPS
 
@@ -41,7 +41,7 @@ def _flag_entry(option: Any) -> Entry:
     default = option.show_default if isinstance(option.show_default, str) else option.default
     note = tr("Required.") if option.required else "" if default is None else tr("Default: {value}.", value=default)
     choices = {choice: translated(meaning) for choice, meaning in meanings_of(option.name, metavar).items()}
-    text = trc("between sentences", " ").join(filter(None, [text, note]))
+    text = sentences(filter(None, [text, note]))
     return Entry(f"{term} {'CHOICE' if choices else metavar}", text, choices)
 
 

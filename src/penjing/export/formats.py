@@ -7,7 +7,7 @@ from typing import Any
 
 from penjing.atomic_write import atomic, output_suffix
 from penjing.errors import Error, listed, quoted
-from penjing.messages import Option, as_argument, joined, tr
+from penjing.messages import Option, as_argument, enumeration, tr
 from penjing.options import ReadingOptions, StyleOptions, definitions
 
 # For each suffix, the `DecisionTree` method that returns the file's text or bytes. Its parameters are the options.
@@ -64,7 +64,7 @@ def check_options(tree: object, suffix: str, given: Iterable[str]) -> None:
             "A {suffix} file has no option {name}. It takes {accepted}.",
             suffix=suffix,
             name=name,
-            accepted=joined(", ", [_QuotedOption(other) for other in accepted]),
+            accepted=enumeration([_QuotedOption(other) for other in accepted]),
         )
     else:
         message = tr("A {suffix} file has no option {name}. Leave it out.", suffix=suffix, name=name)

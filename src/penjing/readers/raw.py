@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from penjing.arrays import Floats, Indices, Mask
 from penjing.column import text_of
 from penjing.errors import Error, quoted, suggestion
-from penjing.messages import Option, joined, tr
+from penjing.messages import Option, sentences, tr
 from penjing.options.typed_text import with_lists_split
 from penjing.readers.cell_list import Cells
 from penjing.readers.cells import composed, folded, plain
@@ -217,7 +217,7 @@ class RawTable:
 
     def with_advice(self, hint: str) -> str:
         """A hint about a column that was not found, followed by the table's `advice` if it has any."""
-        return hint if self.advice is None else joined(" ", [hint, self.advice])
+        return hint if self.advice is None else sentences([hint, self.advice])
 
     def place_of(self, row: int) -> str:
         """Name a row for a message: by its number in the file, or else by its index."""

@@ -8,7 +8,7 @@ import numpy as np
 from penjing.arrays import Floats, Indices
 from penjing.column import DAY, Column, ColumnKind
 from penjing.errors import Error, listed, quoted, warn
-from penjing.messages import joined, tr, trn
+from penjing.messages import sentences, tr, trn
 from penjing.options import ReadingOptions
 from penjing.readers.cell_list import Cells
 from penjing.readers.raw import RawColumn, RawTable
@@ -208,9 +208,9 @@ class TypeInferrer:
         if in_header := self.table.header_like_cells.issuperset(words):
             way_out = tr("If they belong to the header, see {option.header_row} and {option.skip_rows}.")
         if many_values and len(parsed.cells) > FEW_NUMBERS and (share <= RARE_WORDS_SHARE or (few_words and minority)):
-            raise Error(joined(" ", [finding, way_out]))
+            raise Error(sentences([finding, way_out]))
         if not in_header and (share <= 2 * RARE_WORDS_SHARE or (many_values and (few_words or minority))):
-            warn(joined(" ", [finding, tr("It is taken as a category."), way_out]))
+            warn(sentences([finding, tr("It is taken as a category."), way_out]))
 
     def _refuse_two_spellings(self, parsed: ParsedCells, words: list[Any]) -> None:
         """Refuse a column whose words all parse in another spelling."""

@@ -26,7 +26,7 @@ SHORT, FULL, PLAIN = Wording(12, separators=True), Wording(None, separators=True
 SHORT_PLAIN = SHORT._replace(separators=False)
 
 # A level is quoted if it holds punctuation or words that conditions use, in any of the languages.
-_AMBIGUOUS_LEVEL = re.compile(r'[,{}"]| (or|and|或|且) |^missing$')
+_AMBIGUOUS_LEVEL = re.compile(r'[,，{}"]| (or|and|或|且) |^(missing|缺失)$')
 
 
 def level_text(level: Label) -> str:

@@ -1,7 +1,7 @@
 """Say why a fit gave a single leaf, and what to try."""
 
 from penjing.errors import listed
-from penjing.messages import Option, joined, tr
+from penjing.messages import Option, enumeration, tr
 from penjing.options.resolution import recorded_recipe
 from penjing.score.trial import MIN_ROWS_TO_SCORE
 from penjing.tree.fit_info import OneLeafReason
@@ -30,7 +30,7 @@ def _cause_and_remedy(tree: Tree, reason: OneLeafReason) -> str:
                 "The rows count as {weight}, which is too few to split with {limits}. "
                 "Set {option.min_samples_leaf:1} and {option.min_samples_split:2}.",
                 weight=amount(tree.weights[0]),
-                limits=joined(", ", [limit for limit in limits if limit.value]),
+                limits=enumeration([limit for limit in limits if limit.value]),
             )
         case "min_samples_leaf":
             return tr("Every useful split would leave a branch below {limit}. Lower it.", limit=_setting(tree, reason))

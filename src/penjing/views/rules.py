@@ -7,7 +7,7 @@ from typing import Any
 from penjing.analysis.merging import merge_agreeing_leaves
 from penjing.analysis.rules import NodeRule, below_forced_split, node_rules
 from penjing.analysis.tally import training_tally, unsorted_tally
-from penjing.messages import tr
+from penjing.messages import enumeration, tr
 from penjing.options import kinds
 from penjing.tables.examples import Rows
 from penjing.tables.levels import Matcher, class_position
@@ -120,7 +120,7 @@ def _condition_with_shares(rule: NodeRule, wording: Wording) -> str:
     ]
     if not shares:
         return condition
-    return str(tr("{condition} (or missing, by share: {shares})", condition=condition, shares=", ".join(shares)))
+    return str(tr("{condition} (or missing, by share: {shares})", condition=condition, shares=enumeration(shares)))
 
 
 def list_rules(

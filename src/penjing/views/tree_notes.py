@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from penjing.analysis.tally import Tally
 from penjing.column import Column, text_of
-from penjing.messages import tr, trc, trn
+from penjing.messages import sentences, tr, trc, trn
 from penjing.tree.monotone import held_leaves
 from penjing.tree.tree import Tree
 from penjing.views.format import amount, rows_text, short_list, shown
@@ -120,5 +120,5 @@ def tree_notes(tree: Tree, *, advice: bool = True) -> list[str]:
     if tree.task.has_event and tree.has_one_answer:
         lines.append(tr("Every leaf answers {answer}.", answer=node_prediction_text(tree, tree.leaves[0])))
         if advice and tree.cutoff is None and not tree.labels:
-            lines[-1] += " " + tr("`segments` lists the cut-offs that would flag some of them.")
+            lines[-1] = sentences([lines[-1], tr("`segments` lists the cut-offs that would flag some of them.")])
     return lines

@@ -86,7 +86,7 @@ def _wrapped(label: str, room: int) -> list[str]:
     if width(label) <= room:
         return [label]
     lines = [""]
-    for piece in re.split(r"(?<=[,;] )", label):
+    for piece in re.split(r"(?<=[,;] )|(?<=[，；])", label):
         if lines[-1] and width(lines[-1] + piece.rstrip()) > room:
             lines.append("")
         lines[-1] += piece

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from penjing.messages import tr, trn
+from penjing.messages import tr, trc, trn
 from penjing.tree.tree import Tree
 from penjing.views.format import shown, significant
 from penjing.views.picture.colours import GREY
@@ -98,7 +98,7 @@ def _figures(drawing: TaskDrawing, node: int, wanted: Collection[str]) -> Iterat
     if "impurity" in wanted and tree.rows[node]:
         measures[text.criterion(tree.task.criterion).impurity] = tree.impurities[node]
     if "gain" in wanted and not tree.is_leaf[node]:
-        measures[tr("gain")] = tree.splits.chosen["gain"][tree.split_of[node]]
+        measures[trc("by any criterion", "gain")] = tree.splits.chosen["gain"][tree.split_of[node]]
     for name, value in measures.items():
         line = f"{name} {significant(value, 3)}"
         yield line if tree.info.class_factors is None else tr("weighted {figure}", figure=line)
