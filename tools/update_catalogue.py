@@ -22,6 +22,12 @@ from penjing.readers.built_in import BUILT_IN
 PACKAGE = Path(__file__).parents[1] / "src" / "penjing"
 # The arguments of each function in messages.py that hold a template or, with "c", its context.
 KEYWORDS = {"tr": (1,), "trn": (1, 2), "trc": ((1, "c"), 2)}
+# The files that hold messages, each with Babel's extractor for it and that extractor's options.
+EXTRACTORS = {
+    "*.py": ("python", {}),
+    "*.js": ("javascript", {"jsx": False, "parse_template_string": True}),
+    "*.html": ("jinja2.ext:babel_extract", {"silent": "false"}),
+}
 
 MessageKey = tuple[str | None, str | tuple[str, ...]]
 
@@ -53,8 +59,9 @@ def source_messages() -> list[MessageKey]:
     """The context and template of each message in the package, in the order of their text."""
     found = {
         (context, template)
-        for path in PACKAGE.rglob("*.py")
-        for _, template, _, context in extract_from_file("python", path, KEYWORDS)
+        for pattern, (extractor, options) in EXTRACTORS.items()
+        for path in PACKAGE.rglob(pattern)
+        for _, template, _, context in extract_from_file(extractor, path, KEYWORDS, options=options)
     }
     found |= {(None, text) for text in declared_texts()}
     return sorted(found, key=lambda key: ((key[1],) if isinstance(key[1], str) else key[1], key[0] or ""))

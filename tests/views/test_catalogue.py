@@ -2,6 +2,7 @@
 
 import ast
 import gettext
+import re
 from string import Formatter
 from typing import get_args
 
@@ -11,22 +12,35 @@ from helpers import ROOT
 from update_catalogue import declared_texts
 
 from penjing.options.choices import Language
+from penjing.views.viewer.translations import calls_in
 
 PACKAGE = ROOT / "src" / "penjing"
 N_LITERALS = {"tr": 1, "trn": 2, "trc": 2}
+
+
+def calls_in_python(path):
+    for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(call, ast.Call) and (name := getattr(call.func, "id", None)) in N_LITERALS:
+            literals = call.args[: N_LITERALS[name]]
+            assert all(isinstance(literal, ast.Constant) for literal in literals), f"{path}:{call.lineno}"
+            yield name, *(literal.value for literal in literals)
+
+
+def calls_in_page(path):
+    """The calls that a page is given translations for. Any other would stay in English."""
+    calls = list(calls_in(text := path.read_text(encoding="utf-8")))
+    assert len(calls) == len(re.findall(r"(?<!function )\btr[nc]?\(", text)), f"{path} has a call with no literal"
+    return calls
 
 
 @pytest.fixture(scope="module")
 def source():
     """Each message's context and template, with the files that use it. It is found without Babel's extractor."""
     found = {}
-    for path in PACKAGE.rglob("*.py"):
-        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(call, ast.Call) and (name := getattr(call.func, "id", None)) in N_LITERALS:
-                literals = call.args[: N_LITERALS[name]]
-                assert all(isinstance(literal, ast.Constant) for literal in literals), f"{path}:{call.lineno}"
-                texts = tuple(literal.value for literal in literals)
-                key = {"tr": (None, texts[0]), "trn": (None, texts), "trc": texts}[name]
+    for pattern, calls_of in {"*.py": calls_in_python, "*.js": calls_in_page, "*.html": calls_in_page}.items():
+        for path in PACKAGE.rglob(pattern):
+            for name, *texts in calls_of(path):
+                key = {"tr": (None, texts[0]), "trn": (None, tuple(texts)), "trc": tuple(texts)}[name]
                 found.setdefault(key, set()).add(path.relative_to(PACKAGE).parts[0])
     return found
 

@@ -1,8 +1,9 @@
 import threading
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from workbench_client import Client
+from workbench_page import Page
 
 from penjing.workbench.drafting import opened
 from penjing.workbench.handler import Handler
@@ -57,3 +58,22 @@ def browser():
         browser = playwright.chromium.launch(executable_path="/usr/bin/chromium")
         yield browser
         browser.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address, and fails the test if the page has an error or asks anything of another address."""
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
+
+    def open_page(url):
+        tab, origin = context.new_page(), url.partition("/#")[0]
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("console", lambda message: faults.append(message.text))
+        tab.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
+        tab.goto(url)
+        expect(tab.locator("header")).to_be_visible()
+        return Page(tab)
+
+    yield open_page
+    context.close()
+    assert not faults

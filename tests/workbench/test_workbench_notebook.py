@@ -24,6 +24,7 @@ CELLS = [
     'import pandas, penjing\ntable = pandas.read_csv(penjing.datasets.load("loans"))\n'
     'bench = penjing.workbench(table, "outcome", validation=0.3)\nbench',
     'print("read", bench.tree.root.column, bench.tree.root.thresholds, bench.tree.labels)',
+    'penjing.workbench("watermelon-2.0", lang="zh")',
 ]
 # Without these, JupyterLab would look for news and extensions on the internet.
 OFFLINE = [
@@ -83,8 +84,17 @@ def test_a_tree_is_edited_in_jupyterlab_and_read_in_the_next_cell(browser, lab):
         page.get_by_role("button", name="Saved tree (JSON)").click()
     assert penjing.load(download.value.path()).root.thresholds == [640]
     page.keyboard.type("dd")
-    expect(page.locator(".jp-Cell")).to_have_count(2)
+    expect(page.locator(".jp-Cell")).to_have_count(len(CELLS))
 
-    page.locator(".jp-Cell .cm-content").last.click()
+    page.locator(".jp-Cell .cm-content").nth(1).click()
     page.keyboard.press("Control+Enter")
     expect(page.locator(".jp-OutputArea-output").last).to_have_text("read score [640.0] {0: 'add bad'}", timeout=30_000)
+
+    # A second widget has another language, and the first keeps its own.
+    page.locator(".jp-Cell .cm-content").last.click()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".app[lang=zh]").get_by_role("tab", name="分群")).to_be_visible(timeout=30_000)
+    page.locator(".app[lang=en]").get_by_role("button", name="Close").click()
+    page.locator(".app[lang=en]").get_by_role("tab", name="History").click()
+    expect(page.locator(".history")).to_contain_text("Name node 0: add bad")
+    expect(page.get_by_role("button", name="Download as a Python script")).to_be_visible()

@@ -9,8 +9,10 @@ from urllib.parse import urlsplit
 
 import pytest
 from helpers import run
+from pseudo_language import pseudo, pseudo_catalogue
 from workbench_client import command
 
+from penjing.messages import language
 from penjing.views.viewer.modules import modules_of
 from penjing.workbench.page_files import PAGE_FOLDER
 
@@ -83,6 +85,13 @@ def test_a_request_past_the_limit_is_refused_before_its_body_comes(headers, benc
 @pytest.mark.parametrize("body", [b"", b"[1]", b"\xff", b"[" * 100_000], ids=len)
 def test_a_body_that_is_not_a_message_is_refused(body, bench, serve):
     assert ask(serve(bench()), body)[0].status == 400
+
+
+def test_a_refusal_is_in_the_handlers_language(bench, serve, tmp_path):
+    with pseudo_catalogue(tmp_path):
+        with language("zh"):
+            client = bench()
+        assert ask(serve(client), X_Penjing_Token="")[1].decode() == pseudo("The token is missing or wrong.")
 
 
 def test_after_a_crash_the_next_start_offers_the_work():

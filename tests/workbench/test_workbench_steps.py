@@ -36,7 +36,7 @@ def random_edit(client, random):
         case 3:
             client.grow_one_level(node=node)
         case 4:
-            algorithm = str(random.choice(client.page["tree"]["algorithms"]))
+            algorithm = str(random.choice(list(client.page["tree"]["algorithms"])))
             client.grow(node=node, algorithm=algorithm, limits={"max_depth": "4", "min_samples_leaf": "1"})
         case 5:
             client.collapse(node=node)

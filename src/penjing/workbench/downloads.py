@@ -30,25 +30,25 @@ class Download:
     is_saved_tree: bool = False
 
 
-def _groups() -> dict[str, dict[str, str]]:
+def _groups() -> list[tuple[str, dict[str, str]]]:
     """Under each heading, the end of each file's name and what the page calls it."""
     tables = {"xlsx": tr("Excel"), "csv": "CSV", "md": "Markdown"}
-    return {
-        tr("Keep"): {SAVED_TREE: tr("Saved tree (JSON)"), "build.py": tr("Script that rebuilds it")},
-        tr("Show"): {"report.html": tr("Report"), "tree.txt": tr("Text")}
-        | {f"tree.{suffix}": suffix.upper() for suffix in ("svg", "png", "pdf", "dot")},
-        tr("Segments"): {f"segments.{suffix}": name for suffix, name in tables.items()},
-        tr("Rules"): {f"rules.{suffix}": name for suffix, name in tables.items()},
-        tr("Run"): {"predict.py": "Python", "tree.onnx": "ONNX", "tree.pmml": "PMML"},
-        "SQL": {f"{dialect}.sql": dialect for dialect in TESTED_DIALECTS},
-    }
+    pictures = {f"tree.{suffix}": suffix.upper() for suffix in ("svg", "png", "pdf", "dot")}
+    return [
+        (tr("Keep"), {SAVED_TREE: tr("Saved tree (JSON)"), "build.py": tr("Script that rebuilds it")}),
+        (tr("Show"), {"report.html": tr("Report"), "tree.txt": tr("Text")} | pictures),
+        (tr("Segments"), {f"segments.{suffix}": name for suffix, name in tables.items()}),
+        (tr("Rules"), {f"rules.{suffix}": name for suffix, name in tables.items()}),
+        (tr("Run"), {"predict.py": "Python", "tree.onnx": "ONNX", "tree.pmml": "PMML"}),
+        ("SQL", {f"{dialect}.sql": dialect for dialect in TESTED_DIALECTS}),
+    ]
 
 
 def download_menu() -> list[JsonObject]:
     """The files that the page lists, in groups."""
     return [
         {"heading": heading, "files": [{"file": file, "text": text} for file, text in files.items()]}
-        for heading, files in _groups().items()
+        for heading, files in _groups()
     ]
 
 
@@ -77,7 +77,7 @@ def _named(work: Work, ending: str) -> str:
 
 def download(work: Work, file: str) -> Download:
     """One of the files in the menu."""
-    if not any(file in files for files in _groups().values()):
+    if not any(file in files for _, files in _groups()):
         raise Error(tr("There is no download {name}.", name=quoted(file)))
     # A file is read away from the page, so it names options as Python does.
     with spelling(as_argument):

@@ -10,6 +10,7 @@ from penjing.views.condition_text import split_text
 from penjing.views.format import short_list, shown
 from penjing.workbench.calls import Call
 from penjing.workbench.split_form import SplitForm, split_arguments
+from penjing.workbench.step_text import in_every_language
 from penjing.workbench.work import Work
 
 # The options that the page offers for growing a branch, besides the algorithm.
@@ -26,8 +27,9 @@ def split(work: Work, node: int, form: SplitForm) -> Work:
     work = work.then("", [Call("split", node, split_arguments(work.step, work.step.tree.position_of(node), form))])
     tree = work.step.tree
     at = tree.position_of(node)
-    made = split_text(tree.splits.chosen[tree.split_of[at]], routing_at(tree, at))
-    return work.renamed(tr("Split node {id}: {split}", id=node, split=made))
+    made, routing = tree.splits.chosen[tree.split_of[at]], routing_at(tree, at)
+    done = in_every_language(lambda: tr("Split node {id}: {split}", id=node, split=split_text(made, routing)))
+    return work.renamed(done)
 
 
 def grow_one_level(work: Work, node: int) -> Work:
@@ -42,7 +44,7 @@ def grow_one_level(work: Work, node: int) -> Work:
         for leaf in tree.leaves_under(tree.position_of(node))
         if tree.impurities[leaf] > 0 and len(step.session.row_numbers(leaf)) > 1
     ]
-    grown = work.then(tr("Grow one level below node {id}", id=node), calls)
+    grown = work.then(in_every_language(lambda: tr("Grow one level below node {id}", id=node)), calls)
     if len(grown.step.tree) == len(tree):
         raise Error(tr("No leaf here has a split that the tree's settings allow. Pick a column to split on by hand."))
     return grown
@@ -52,9 +54,9 @@ def grow(work: Work, node: int, algorithm: str, limits: dict[str, str]) -> Work:
     """Grow a branch afresh. The limits are typed as on the command line."""
     defined = definitions(GrowingOptions)
     given = {name: defined[name].kind.parse(limits[name]) for name in GROWING_LIMITS if limits.get(name, "").strip()}
-    settings = short_list([shown(algorithm), *(f"{name}={text_of(value)}" for name, value in given.items())])
-    call = Call("regrow", node, {"algorithm": algorithm} | given)
-    grown = work.then(tr("Grow below node {id}: {settings}", id=node, settings=settings), [call])
+    settings = [shown(algorithm), *(f"{name}={text_of(value)}" for name, value in given.items())]
+    done = in_every_language(lambda: tr("Grow below node {id}: {settings}", id=node, settings=short_list(settings)))
+    grown = work.then(done, [Call("regrow", node, {"algorithm": algorithm} | given)])
     before, after = work.step.tree, grown.step.tree
     if before.is_leaf[before.position_of(node)] and after.is_leaf[after.position_of(node)]:
         raise Error(
@@ -69,7 +71,7 @@ def grow(work: Work, node: int, algorithm: str, limits: dict[str, str]) -> Work:
 
 def collapse(work: Work, node: int) -> Work:
     """Make a node a leaf."""
-    return work.then(tr("Collapse node {id}", id=node), [Call("collapse", node)])
+    return work.then(in_every_language(lambda: tr("Collapse node {id}", id=node)), [Call("collapse", node)])
 
 
 def before_pruning(work: Work) -> Work:
@@ -83,21 +85,24 @@ def prune(work: Work, leaves: int) -> Work:
     work = before_pruning(work)
     if leaves >= work.step.tree.is_leaf.sum():
         return work
-    text = trn("Prune to {count:,} leaf", "Prune to {count:,} leaves", leaves)
-    return work.then(text, [Call("prune", arguments={"max_leaf_nodes": leaves})])
+    done = in_every_language(lambda: trn("Prune to {count:,} leaf", "Prune to {count:,} leaves", leaves))
+    return work.then(done, [Call("prune", arguments={"max_leaf_nodes": leaves})])
 
 
 def name_node(work: Work, node: int, text: str) -> Work:
     """Give a node a label. Empty text removes it."""
     text = text.strip()
-    done = (
-        tr("Name node {id}: {text}", id=node, text=shown(text)) if text else tr("Clear the name of node {id}", id=node)
-    )
+    if text:
+        done = in_every_language(lambda: tr("Name node {id}: {text}", id=node, text=shown(text)))
+    else:
+        done = in_every_language(lambda: tr("Clear the name of node {id}", id=node))
     return work.then(done, [Call("with_labels", node, {"text": text or None})])
 
 
 def set_cutoff(work: Work, text: str) -> Work:
     """Set the cut-off, which is typed as 0.1 or 10%. Empty text removes it."""
     rate = parse_share(text.strip()) if text.strip() else None
-    done = tr("Remove the cut-off") if rate is None else tr("Set the cut-off to {rate}", rate=shown(rate))
+    done = in_every_language(
+        lambda: tr("Remove the cut-off") if rate is None else tr("Set the cut-off to {rate}", rate=shown(rate))
+    )
     return work.then(done, [Call("with_cutoff", arguments={"rate": rate})])

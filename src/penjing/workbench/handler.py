@@ -19,7 +19,7 @@ import msgspec
 from penjing import progress
 from penjing.api.decision_tree import DecisionTree
 from penjing.errors import Error, quoted, warn
-from penjing.messages import tr
+from penjing.messages import current_language, language, tr
 from penjing.workbench import (
     downloads,
     drafting,
@@ -92,10 +92,11 @@ def _called(function: Callable[..., Any], message: Mapping[str, Any], *first: An
 
 
 class Handler:
-    """One workbench. With `start`, it skips the set-up page."""
+    """One workbench, which keeps to the language that it was made in. With `start`, it skips the set-up page."""
 
     def __init__(self, given: Draft, *, start: bool = False) -> None:
         self._given, self._state, self._storage = given, _State(given), Storage()
+        self.lang = current_language()
         self._jobs: dict[int, Job] = {}
         self._job_numbers, self._lock = itertools.count(1), threading.Lock()
         self.close = weakref.finalize(self, self._storage.close)
@@ -116,6 +117,10 @@ class Handler:
 
     def handle(self, message: Mapping[str, Any], data: bytes = b"") -> Reply:
         """Answer one message. `data` is a piece of an upload."""
+        with language(self.lang):
+            return self._reply_to(message, data)
+
+    def _reply_to(self, message: Mapping[str, Any], data: bytes) -> Reply:
         kind, state = str(message.get("type")), self._state
         if kind in ("wait", "cancel"):
             return self._watch(message.get("job"), cancel=kind == "cancel")

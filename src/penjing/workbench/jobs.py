@@ -9,7 +9,7 @@ from typing import Any
 
 from penjing import progress
 from penjing.errors import Error, held_warnings
-from penjing.messages import spelling, tr
+from penjing.messages import current_language, set_language, spelling, tr
 from penjing.views.format import shown
 from penjing.workbench.option_labels import as_label
 
@@ -57,7 +57,7 @@ class Job:
         self.changes, self.is_cancelled = changes, False
         self.activity, self.done = "", 0.0
         self.reply: Reply | None = None
-        self._thread = threading.Thread(target=self._run, args=(answer,), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(answer, current_language()), daemon=True)
         self._thread.start()
 
     def _listen(self, activity: str, done: float) -> None:
@@ -65,7 +65,9 @@ class Job:
             raise Cancelled
         self.activity, self.done = activity, float(done)
 
-    def _run(self, answer: Callable[[], Reply]) -> None:
+    def _run(self, answer: Callable[[], Reply], lang: str) -> None:
+        # A new thread starts with none of its maker's context.
+        set_language(lang)
         progress.listener.set(self._listen)
         try:
             self.reply = answered(answer)

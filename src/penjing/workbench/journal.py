@@ -22,6 +22,7 @@ from penjing.atomic_write import atomic
 from penjing.errors import Error, held_warnings, warn
 from penjing.messages import tr, trn
 from penjing.readers.built_in import BUILT_IN, Dataset
+from penjing.readers.raw import unnamed_source
 from penjing.views.format import shown
 from penjing.views.viewer.viewer_model import JsonObject
 from penjing.workbench.calls import Call
@@ -29,6 +30,7 @@ from penjing.workbench.draft import Choices, Draft
 from penjing.workbench.drafting import with_holdout
 from penjing.workbench.inputs import Source, Table, read_model, read_table
 from penjing.workbench.start import start_of
+from penjing.workbench.step_text import StepText, in_current_language
 from penjing.workbench.uploads import Uploads
 from penjing.workbench.work import Work
 
@@ -47,6 +49,20 @@ class _Place:
     is_upload: bool = False
     needs_target: bool = False
 
+    @property
+    def has_name(self) -> bool:
+        """Whether the table is a file or a built-in table."""
+        return bool(self.path) or self.is_built_in
+
+    @property
+    def shown_name(self) -> str:
+        """What to call the table. One with no name was recorded as "the table", perhaps in another language."""
+        return self.name if self.has_name else unnamed_source()
+
+    def is_named_as(self, source: Source) -> bool:
+        """Whether a source has the same name, or neither has one."""
+        return self.has_name == source.has_name and (not self.has_name or self.name == source.name)
+
 
 @dataclass(frozen=True)
 class _Record:
@@ -57,7 +73,7 @@ class _Record:
     has_model: bool
     model_name: str | None
     choices: Choices
-    steps: list[tuple[str, list[Call]]]
+    steps: list[tuple[StepText, list[Call]]]
     position: int
     checksum: int
 
@@ -123,7 +139,7 @@ class Journal:
             has_model=draft.model is not None,
             model_name=draft.model.name if draft.model else None,
             choices=replace(draft.choices, reading=work.start.reading),
-            steps=[(str(step.text), list(step.calls)) for step in work.steps[1:]],
+            steps=[(step.texts, list(step.calls)) for step in work.steps[1:]],
             position=work.position,
             checksum=work.start.checksum,
         )
@@ -146,10 +162,11 @@ class Journal:
         # The user has seen these warnings before.
         with held_warnings():
             work = Work.of(start_of(draft))
-            for text, calls in progress.each(record.steps, tr("step")):
+            for texts, calls in progress.each(record.steps, tr("step")):
                 try:
-                    work = work.then(text, calls)
+                    work = work.then(texts, calls)
                 except Error as error:
+                    text = in_current_language(texts)
                     raise Error(
                         tr("The step “{step}” cannot be taken again. {cause}", step=text, cause=error.message)
                     ) from None
@@ -157,7 +174,7 @@ class Journal:
             warn(
                 tr(
                     "The rows of {name} have changed since. The steps were taken on the new ones, so check the tree.",
-                    name=record.table.name,
+                    name=record.table.shown_name,
                 )
             )
         return work.at(record.position)
@@ -172,7 +189,7 @@ class Journal:
 
 
 def _must_be_given(place: _Place) -> bool:
-    return place.needs_target or not (place.path or place.is_built_in)
+    return place.needs_target or not place.has_name
 
 
 def _is_at_hand(place: _Place | None, given: Table | None) -> bool:
@@ -199,18 +216,18 @@ def offers(given: Draft, own: Journal | None) -> list[JsonObject]:
         with suppress(OSError, ValueError, msgspec.ValidationError):
             _locked(path.parent).release()
             record = _record_in(path.parent)
-            is_wanted = given.table is None or given.table.source.name == record.table.name
+            is_wanted = given.table is None or record.table.is_named_as(given.table.source)
             if is_wanted and _is_at_hand(record.table, given.table) and _is_at_hand(record.holdout, given.holdout):
                 found.append((path.stat().st_mtime, path.parent.name, record))
     return [
         {
             "work": name,
-            "lastStep": shown(record.steps[-1][0]) if record.steps else "",
+            "lastStep": shown(in_current_language(record.steps[-1][0])) if record.steps else "",
             "text": trn(
                 "{table}, {count:,} step, {time:%Y-%m-%d %H:%M}",
                 "{table}, {count:,} steps, {time:%Y-%m-%d %H:%M}",
                 len(record.steps),
-                table=shown(record.table.name),
+                table=shown(record.table.shown_name),
                 time=datetime.fromtimestamp(time),
             ),
         }

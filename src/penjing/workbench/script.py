@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from penjing.messages import tr, trc
 from penjing.workbench.calls import Call
 from penjing.workbench.start import Start
 from penjing.workbench.work import Work
@@ -55,8 +56,11 @@ def _in_training_lines(start: Start) -> list[str]:
     if start.in_training is None:
         return []
     bits = base64.b64encode(np.packbits(start.in_training).tobytes()).decode()
+    comment = tr(
+        "One bit for each row of the table, which is 0 if the row was held out. A weight of 0 leaves a row out."
+    )
     return [
-        "# One bit for each row of the table, which is 0 if the row was held out. A weight of 0 leaves a row out.",
+        f"# {comment}",
         'BITS = """',
         *(bits[first : first + LINE_LENGTH] for first in range(0, len(bits), LINE_LENGTH)),
         '"""',
@@ -81,12 +85,13 @@ def script_of(work: Work) -> str:
     )
     body += [_edit(call, about_table) for step in work.done for call in step.calls]
     names_files = draft.main_table.source.has_name or (draft.model is not None and draft.model.name is not None)
-    needs = ["Run it in the folder of the files that it names."] if names_files else []
+    needs = [tr("Run it in the folder of the files that it names.")] if names_files else []
     if given := [name for name, value in inputs.items() if name == value != "in_training"]:
-        needs.append(f"First define {' and '.join(f'`{name}`' for name in given)}, as given to `penjing.workbench`.")
+        names = trc("between the names of variables", " and ").join(f"`{name}`" for name in given)
+        needs.append(tr("First define {names}, as given to `penjing.workbench`.", names=names))
     return "\n".join(
         [
-            '"""Rebuild a tree that was made in the penjing workbench.',
+            '"""' + tr("Rebuild a tree that was made in the penjing workbench."),
             "",
             *needs,
             '"""',

@@ -22,8 +22,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from penjing.errors import Error
-from penjing.messages import tr
+from penjing.messages import language, tr
 from penjing.views.viewer.modules import modules_of
+from penjing.views.viewer.translations import rendered
 from penjing.workbench.handler import Handler
 from penjing.workbench.page_files import PAGE_FOLDER, page_style
 from penjing.workbench.uploads import PIECE_BYTES
@@ -45,21 +46,26 @@ def _files() -> dict[str, tuple[str, str]]:
     package = Path(__file__).resolve().parents[1]
     modules = modules_of(PAGE_FOLDER / "in_browser.js")
     return {
-        "/": ((PAGE_FOLDER / "index.html").read_text(encoding="utf-8"), "text/html"),
+        "/": (rendered(PAGE_FOLDER / "index.html"), "text/html"),
         "/page.css": (page_style(), "text/css"),
         **{f"/{path.relative_to(package).as_posix()}": (text, "text/javascript") for path, text in modules.items()},
     }
 
 
 def _application(handler: Handler, port: int, token: str) -> Starlette:
-    files = _files()
+    with language(handler.lang):
+        files = _files()
+        not_own = tr("Only the workbench's page may ask.")
+        wrong_token = tr("The token is missing or wrong.")
+        too_long = tr("A request must state its length, of at most {limit:,} bytes.", limit=MAX_REQUEST_BYTES)
+        not_json = tr("A message must start with a JSON object.")
     # A browser leaves out the port if it is the default.
     hosts = {f"{name}:{port}".removesuffix(":80") for name in (ADDRESS, "localhost")}
 
     async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
         host, origin = request.headers.get("host"), request.headers.get("origin")
         is_own = host in hosts and origin in (None, f"http://{host}")
-        response = await answer(request) if is_own else PlainTextResponse("Only the workbench's page may ask.", 403)
+        response = await answer(request) if is_own else PlainTextResponse(not_own, 403)
         response.headers.update(HEADERS)
         return response
 
@@ -70,15 +76,15 @@ def _application(handler: Handler, port: int, token: str) -> Starlette:
     async def message(request: Request) -> Response:
         """Each way, the body is a line of JSON and then any bytes of a file."""
         if not secrets.compare_digest(request.headers.get(TOKEN_HEADER, "").encode(), token.encode()):
-            return PlainTextResponse("The token is missing or wrong.", 403)
+            return PlainTextResponse(wrong_token, 403)
         length = request.headers.get("content-length", "")
         if "transfer-encoding" in request.headers or not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
-            return PlainTextResponse(f"A request must state its length, of at most {MAX_REQUEST_BYTES:,} bytes.", 413)
+            return PlainTextResponse(too_long, 413)
         try:
             line, _, data = (await request.body()).partition(b"\n")
             fields = dict(json.loads(line))
         except (ValueError, TypeError, RecursionError, ClientDisconnect):
-            return PlainTextResponse("A message must start with a JSON object.", 400)
+            return PlainTextResponse(not_json, 400)
         reply = await run_in_threadpool(handler.handle, fields, data)
         return Response(f"{reply.text}\n".encode() + reply.data, media_type="application/octet-stream")
 

@@ -7,7 +7,7 @@ import numpy as np
 from penjing import limits
 from penjing.column import text_of
 from penjing.errors import Error, held_warnings
-from penjing.messages import tr, trn
+from penjing.messages import tr, translated, trc, trn
 from penjing.options import ReadingOptions, definitions, kinds
 from penjing.readers.built_in import BUILT_IN, Dataset
 from penjing.tables.examples import Examples
@@ -92,11 +92,11 @@ def _typed(value: Any) -> str:
     return "" if value is None else "tab" if value == "\t" else str(value)
 
 
-def _choices_of(kind: kinds.Kind) -> tuple[str, ...] | None:
-    """The values that an option's field lists, or None if it takes any text."""
+def _choices_of(kind: kinds.Kind) -> dict[str, str] | None:
+    """The values that an option's field lists, each with its text, or None if it takes any text."""
     if isinstance(kind, kinds.Flag):
-        return "True", "False"
-    return kind.choices if isinstance(kind, kinds.Choice) else None
+        return {"True": trc("an option that is on", "True"), "False": trc("an option that is off", "False")}
+    return {choice: choice for choice in kind.choices} if isinstance(kind, kinds.Choice) else None
 
 
 def _reading_fields(draft: Draft) -> list[JsonObject]:
@@ -104,7 +104,7 @@ def _reading_fields(draft: Draft) -> list[JsonObject]:
         {
             "name": name,
             "label": option_label(name),
-            "help": option.help,
+            "help": translated(option.help),
             "value": _typed(draft.choices.reading.get(name)),
             "choices": _choices_of(option.kind),
         }
@@ -116,7 +116,7 @@ def setup_view(draft: Draft) -> JsonObject:
     """The set-up page."""
     share, model = draft.choices.share, draft.model
     view: JsonObject = {
-        "builtIn": [{"name": name, "about": table.about} for name, table in BUILT_IN.items()],
+        "builtIn": [{"name": name, "about": translated(table.about)} for name, table in BUILT_IN.items()],
         "uploadLimit": f"{limits.UPLOAD_BYTES / 2**30:g} GiB",
         "reading": _reading_fields(draft),
         "types": [{"value": name, "text": option_label(name)} for name in get_args(ColumnType)],
@@ -124,7 +124,7 @@ def setup_view(draft: Draft) -> JsonObject:
         "holdout": "share" if share else "file" if draft.holdout else "none",
         "percentage": significant(100 * (share or DEFAULT_SHARE), 6),
         "holdoutFile": draft.holdout
-        and f"{shown(draft.holdout.source.name)}, {rows_text(draft.holdout.raw.n_rows, None)}",
+        and short_list([shown(draft.holdout.source.name), rows_text(draft.holdout.raw.n_rows, None)]),
     }
     if draft.table is None:
         return view

@@ -40,9 +40,9 @@ def _cell(cell: str) -> Any:
     return {"text": shown(cell), "colour": colour, "textColour": text_colour(colour)}
 
 
-def _table(table: Table, first: Iterable[str] = ()) -> JsonObject:
-    """A table, with the columns that have some headings moved to the front."""
-    front = [table.header.index(name) for name in first if name in table.header]
+def _table(table: Table, first: Iterable[int] = ()) -> JsonObject:
+    """A table, with the columns at some positions moved to the front. A negative one counts from the end."""
+    front = [j % len(table.header) for j in first]
     order = [*front, *(j for j in range(len(table.header)) if j not in front)]
     return {
         "header": [shown(table.header[j]) for j in order],
@@ -51,7 +51,7 @@ def _table(table: Table, first: Iterable[str] = ()) -> JsonObject:
     }
 
 
-def _table_and_notes(blocks: Iterable[DocumentBlock], first: Iterable[str] = ()) -> JsonObject:
+def _table_and_notes(blocks: Iterable[DocumentBlock], first: Iterable[int] = ()) -> JsonObject:
     found = list(blocks)
     (table,) = (block for block in found if isinstance(block, Table))
     return {"table": _table(table, first), "notes": [shown(block) for block in found if isinstance(block, str)]}
@@ -75,8 +75,11 @@ def _counted_on(work: Work) -> str:
 def segments_tab(work: Work) -> JsonObject:
     """A row for each leaf, riskiest first."""
     segments = segments_of(work)
-    view = _table_and_notes(segments._segment_blocks(MAX_TABLE_ROWS), first=[tr("node"), tr("rule"), tr("label")])
-    return view | {"heading": _counted_on(work), "nodes": [segment.node for segment in segments[:MAX_TABLE_ROWS]]}
+    listed = segments[:MAX_TABLE_ROWS]
+    # The printed table starts with the node, and ends with any label and then the rule.
+    first = [0, -1, -2] if any(segment.label for segment in listed) else [0, -1]
+    view = _table_and_notes(segments._segment_blocks(MAX_TABLE_ROWS), first)
+    return view | {"heading": _counted_on(work), "nodes": [segment.node for segment in listed]}
 
 
 def cutoffs_tab(work: Work) -> JsonObject:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from penjing.column import text_of
-from penjing.messages import tr, trn
+from penjing.messages import tr, translated, trc, trn
 from penjing.options import GrowingOptions, definitions
+from penjing.options.meanings import MEANINGS
 from penjing.options.recipes import RECIPES
 from penjing.tree.trace import NodeCandidates
 from penjing.tree.tree import Tree
@@ -80,9 +81,10 @@ def _notes(work: Work) -> list[str]:
     return notes
 
 
-def _algorithms(tree: Tree) -> list[str]:
+def _algorithms(tree: Tree) -> dict[str, str]:
+    """The algorithms that can grow a branch of this tree, each with a sentence about it."""
     names = [name for name, own in RECIPES.items() if own.suits(tree.task.name, constrained=bool(tree.task.directions))]
-    return sorted(names, key=lambda name: name != "auto")
+    return {name: translated(MEANINGS["algorithm"][name]) for name in sorted(names, key=lambda name: name != "auto")}
 
 
 def _history(work: Work) -> list[JsonObject]:
@@ -108,7 +110,10 @@ def tree_view(work: Work) -> JsonObject:
         "history": _history(work),
         "position": work.position,
         "algorithms": _algorithms(tree),
-        "limits": [{"name": name, "label": option_label(name), "help": defined[name].help} for name in GROWING_LIMITS],
+        "limits": [
+            {"name": name, "label": option_label(name), "help": translated(defined[name].help)}
+            for name in GROWING_LIMITS
+        ],
         "downloads": download_menu(),
     }
 
@@ -140,7 +145,7 @@ def node_view(work: Work, node: int) -> JsonObject:
 
 def _ranking_note(step: Step, found: NodeCandidates) -> str:
     task = step.tree.task
-    by_gain = tr("gain ratio") if task.criterion == "gain_ratio" else tr("gain")
+    by_gain = tr("gain ratio") if task.criterion == "gain_ratio" else trc("by any criterion", "gain")
     note = tr(
         "Ranked by {order}. The gain is the {gain}. Each p-value is adjusted for its column's search, and is still "
         "optimistic, because the same rows chose the tree.",
@@ -148,7 +153,8 @@ def _ranking_note(step: Step, found: NodeCandidates) -> str:
         gain=task_text(task).criterion(task.criterion).gain,
     )
     if step.session.table.recipe.search.mdl_correction:
-        return f"{note} " + tr("J48 takes a penalty off a number's gain here, and the editor's preview does not.")
+        penalty = tr("J48 takes a penalty off a number's gain here, and the editor's preview does not.")
+        return trc("between sentences", " ").join([note, penalty])
     return note
 
 

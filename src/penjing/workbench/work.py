@@ -21,6 +21,7 @@ from penjing.workbench.calls import Call
 from penjing.workbench.figures import pooled_upwards
 from penjing.workbench.scores import holdout_score, training_score
 from penjing.workbench.start import Start
+from penjing.workbench.step_text import StepText, in_current_language, in_every_language
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +32,16 @@ class Step:
     """
 
     start: Start
-    text: str
+    texts: StepText
     calls: Sequence[Call]
     session: Session
     is_recounted: bool = False
     _candidates: dict[int, NodeCandidates] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        """What the history calls the step."""
+        return in_current_language(self.texts)
 
     @property
     def tree(self) -> Tree:
@@ -77,8 +83,9 @@ class Work:
     @staticmethod
     def of(start: Start) -> "Work":
         """A work in which nothing is done yet."""
-        text = tr("Start from a single leaf") if start.draft.model is None else tr("Start from the saved tree")
-        return Work((Step(start, text, (), Session.open(start.tree, start.training.examples)),))
+        is_new = start.draft.model is None
+        texts = in_every_language(lambda: tr("Start from a single leaf") if is_new else tr("Start from the saved tree"))
+        return Work((Step(start, texts, (), Session.open(start.tree, start.training.examples)),))
 
     @property
     def start(self) -> Start:
@@ -99,18 +106,18 @@ class Work:
         """The same work, undone or redone to a step."""
         return replace(self, position=min(max(position, 0), len(self.steps) - 1))
 
-    def renamed(self, text: str) -> "Work":
+    def renamed(self, texts: StepText) -> "Work":
         """The same work, with other words for its last step."""
-        return replace(self, steps=(*self.steps[:-1], replace(self.steps[-1], text=text)))
+        return replace(self, steps=(*self.steps[:-1], replace(self.steps[-1], texts=texts)))
 
-    def then(self, text: str, calls: Sequence[Call]) -> "Work":
+    def then(self, texts: StepText, calls: Sequence[Call]) -> "Work":
         """Take a step from the one that is shown. It replaces any that were undone."""
         session = self.step.session
         for call in calls if len(calls) == 1 else progress.each(calls, tr("leaf")):
             progress.report(tr("growing"), 0)
             session = call.run(session)
         is_recounted = self.step.is_recounted or any(call.takes_table for call in calls)
-        return Work((*self.done, Step(self.start, text, calls, session, is_recounted)), self.position + 1)
+        return Work((*self.done, Step(self.start, texts, calls, session, is_recounted)), self.position + 1)
 
 
 def repeated(work: Work, start: Start) -> Work:
@@ -122,7 +129,7 @@ def repeated(work: Work, start: Start) -> Work:
                 old, new = (_rule_of(own.tree, call.node) for own in (before, again.step))
                 if old != new:
                     raise Error(tr("The tree has grown differently, and no longer has that node."))
-            again = again.then(step.text, step.calls)
+            again = again.then(step.texts, step.calls)
         except Error as error:
             warn(tr("The steps stop before “{step}”. {cause}", step=step.text, cause=error.message))
             break

@@ -27,6 +27,7 @@ from penjing.views.task_text import task_text
 from penjing.views.tree_notes import tree_notes
 from penjing.views.tree_text import validation_line
 from penjing.views.viewer.modules import VIEWER_STYLE, joined_modules
+from penjing.views.viewer.translations import rendered
 
 PAGE_FOLDER = Path(__file__).with_name("page")
 N_PERMUTATIONS = 5
@@ -39,10 +40,6 @@ CSS_VARIABLES = {
     "accent": colours.PALETTE[0],
     "family": font_family(),
 }
-
-
-def _page_file(name: str) -> str:
-    return (PAGE_FOLDER / name).read_text(encoding="utf-8")
 
 
 def _form_fields(tree: Tree, importances: Floats) -> list[dict[str, Any]]:
@@ -100,14 +97,11 @@ def _subtitle(tree: Tree) -> str:
 
 def report_of(tree: Tree, rows: Rows | None, style: StyleOptions, costs: Floats | None) -> str:
     """The report's HTML. With some rows, it also counts them at each node, and scores them if they have a target."""
-    import jinja2
-
     tree = tree if rows is None else tree.reading(rows.values)
     drawing, gains = drawing_for(tree, style), gain_importances(tree)
     tally, examples = None if rows is None else tally_of(tree, rows), rows if isinstance(rows, Examples) else None
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
-    return environment.from_string(_page_file("report.html")).render(
+    return rendered(
+        PAGE_FOLDER / "report.html",
         title=heading.title(drawing),
         has_own_title=bool(style.title),
         subtitle=_subtitle(tree),
@@ -121,6 +115,6 @@ def report_of(tree: Tree, rows: Rows | None, style: StyleOptions, costs: Floats 
         evidence=page_evidence(tree, tally, costs),
         model=page_model(drawing, None if tally is None else node_scores(tree, tally)),
         css_variables=CSS_VARIABLES,
-        style=VIEWER_STYLE.read_text(encoding="utf-8") + _page_file("report.css"),
+        style="".join(sheet.read_text(encoding="utf-8") for sheet in (VIEWER_STYLE, PAGE_FOLDER / "report.css")),
         script=joined_modules(PAGE_FOLDER / "report.js"),
     )

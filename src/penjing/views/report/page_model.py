@@ -9,7 +9,7 @@ import numpy as np
 
 from penjing.analysis.rules import below_forced_split
 from penjing.kernels.records import TOLERANCE
-from penjing.messages import tr
+from penjing.messages import tr, trc
 from penjing.tree.conditions import routing_at
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import FULL, branch_text, rule_text
@@ -42,7 +42,7 @@ def _rival_fields(tree: Tree, node: int) -> JsonObject:
     """A split's rivals, and the reason that it was chosen if that was not its score."""
     rivals = Rivals(tree, node)
     scores = [f"{rival.score:.4g}" for rival in rivals]
-    criterion = tr("gain ratio") if tree.task.criterion == "gain_ratio" else tr("gain")
+    criterion = tr("gain ratio") if tree.task.criterion == "gain_ratio" else trc("by any criterion", "gain")
     if rivals._by_significance:
         scores, criterion = list(map(p_text, rivals._tests)), tr("adjusted p-value")
     notes = rival_notes(rivals, forced=bool(tree.forced[node]))

@@ -8,13 +8,17 @@ import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from penjing.messages import current_language
+from penjing.views.viewer.translations import catalogue_module
+
 VIEWER_STYLE = Path(__file__).with_name("page") / "viewer.css"
+_CATALOGUE = VIEWER_STYLE.with_name("catalogue.js").resolve()
 _IMPORT = re.compile(r'^import (?:\{[^}]*\} from )?"([^"]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 
 
 def modules_of(entry: Path) -> dict[Path, str]:
-    """The text of a module and of all that it needs, each after those that it imports."""
+    """The text of a module and of all that it needs, each after those that it imports, in the current language."""
     texts: dict[Path, str] = {}
     imports: dict[Path, list[Path]] = {}
     waiting = [entry.resolve()]
@@ -23,6 +27,8 @@ def modules_of(entry: Path) -> dict[Path, str]:
             texts[path] = path.read_text(encoding="utf-8")
             imports[path] = [(path.parent / name).resolve() for name in _IMPORT.findall(texts[path])]
             waiting += imports[path]
+    if current_language() != "en":
+        texts[_CATALOGUE] = catalogue_module(texts.values())
     return {path: texts[path] for path in TopologicalSorter(imports).static_order()}
 
 

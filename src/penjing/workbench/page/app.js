@@ -1,6 +1,8 @@
 // The frame around the two pages: it sends their messages, and shows progress, errors and dialogs.
 
+import { LANGUAGE } from "../../views/viewer/page/catalogue.js";
 import { fill, make } from "../../views/viewer/page/elements.js";
+import { tr } from "../../views/viewer/page/messages.js";
 import { button, focusOn, hint, notice, progressOf, refill } from "./parts.js";
 import { Request } from "./request.js";
 import { SetupPage } from "./setup_page.js";
@@ -17,9 +19,9 @@ export class App {
   constructor(root, send, keyTarget) {
     Object.assign(this, { root, send });
     this.messages = make("div", { className: "messages", role: "alert" });
-    this.stage = make("div", { className: "stage" }, hint("Connecting to Python…"));
+    this.stage = make("div", { className: "stage" }, hint(tr("Connecting to Python…")));
     // It takes the focus on a click that nothing else wants, so that the shortcuts still work in a notebook.
-    this.element = make("div", { className: "app", tabIndex: -1 }, this.stage, this.messages);
+    this.element = make("div", { className: "app", lang: LANGUAGE, tabIndex: -1 }, this.stage, this.messages);
     root.append(this.element);
     this.pages = { setup: new SetupPage(this), tree: new TreePage(this) };
     keyTarget.addEventListener(
@@ -37,15 +39,15 @@ export class App {
   themeButton() {
     const isDark = () => getComputedStyle(this.element).colorScheme === "dark";
     return button("◐", () => this.setTheme(isDark() ? "light" : "dark"), {
-      ariaLabel: "Switch theme",
-      title: "Dark or light",
+      ariaLabel: tr("Switch theme"),
+      title: tr("Dark or light"),
     });
   }
 
   // Show some warnings or an error over the page, in place of any earlier ones.
   say({ error, warnings = [] }) {
     const notices = error ? [notice(error, "error")] : warnings.map((text) => notice(text));
-    fill(this.messages, notices.length > 0 && [make("div", {}, notices), button("Dismiss", () => this.say({}))]);
+    fill(this.messages, notices.length > 0 && [make("div", {}, notices), button(tr("Dismiss"), () => this.say({}))]);
   }
 
   // Put a dialog over the page, and give the function that removes it. Escape calls `onEscape`, or else removes it.
@@ -79,7 +81,7 @@ export class App {
       let close;
       const progress = progressOf(() => request.cancel());
       const request = new Request(this.send, (report) => {
-        close ??= this.dialog("Working", progress.element, () => request.cancel());
+        close ??= this.dialog(tr("Working"), progress.element, () => request.cancel());
         progress.update(report);
       });
       const reply = await act(request);
@@ -120,7 +122,7 @@ export class App {
     return this.#inTurn(act, (reply) => {
       this.say(
         reply.stale && !quiet
-          ? { error: "The workbench was changed in another window. This is how it stands now." }
+          ? { error: tr("The workbench was changed in another window. This is how it stands now.") }
           : reply,
       );
       // A form that was refused goes back to its old values.
@@ -185,8 +187,9 @@ export class App {
       fill(
         element,
         hint(
-          "Cancelled. ",
-          button("Try again", () => this.load(element, message, render)),
+          tr("Cancelled."),
+          " ",
+          button(tr("Try again"), () => this.load(element, message, render)),
         ),
       );
   }

@@ -1,6 +1,7 @@
 // Edit the cuts of a number, a date or an ordered category: drag them on a histogram, type them, add and remove them.
 
 import { fill, make } from "../../views/viewer/page/elements.js";
+import { tr } from "../../views/viewer/page/messages.js";
 import { branchMark } from "./group_editor.js";
 import { button, focusOn, keyed, refill, row, svgOf } from "./parts.js";
 
@@ -15,7 +16,8 @@ function barOf(bar, measure) {
     "--size": percentage(bar.size),
     "--height": percentage(bar.height),
   };
-  const title = `${bar.text}\nrows: ${bar.rows}\n${measure}: ${bar.value}`;
+  const figureOf = (name, value) => tr("{name}: {value}", { name, value });
+  const title = [bar.text, figureOf(tr("rows"), bar.rows), figureOf(measure, bar.value)].join("\n");
   return make(
     "div",
     { className: `bin ${bar.isSmall ? "small" : ""} ${bar.beyond}`, style, title },
@@ -56,9 +58,9 @@ export class BandEditor {
       "div",
       { className: "bands" },
       row(
-        make("span", { className: "key rows" }, "rows"),
+        make("span", { className: "key rows" }, tr("rows")),
         make("span", { className: "key rate" }, measure),
-        make("span", { className: "hint last" }, "Drag a cut, or click to add one."),
+        make("span", { className: "hint last" }, tr("Drag a cut, or click to add one.")),
       ),
       make(
         "div",
@@ -136,7 +138,7 @@ export class BandEditor {
     this.cuts.splice(band, 1);
     if (Number.isInteger(form.missing) && form.missing > band) form.missing--;
     this.draw();
-    focusOn(this.element, "Add a cut");
+    focusOn(this.element, "add cut");
     this.changed();
   }
 
@@ -160,7 +162,7 @@ export class BandEditor {
       className: "handle",
       role: "slider",
       tabIndex: 0,
-      ariaLabel: `Move cut ${n + 1}`,
+      ariaLabel: tr("Move cut {number}", { number: n + 1 }),
       ariaValueMin: 0,
       ariaValueMax: 1,
       ...keyed(`handle ${n}`),
@@ -196,7 +198,13 @@ export class BandEditor {
       this.changed();
     };
     const size = Math.min(Math.max(cut.text.length, this.stops[0]?.text.length ?? 0, 5), 20);
-    return make("input", { value: cut.text, size, ariaLabel: `Cut ${n + 1}`, onchange, ...keyed(`cut ${n}`) });
+    return make("input", {
+      value: cut.text,
+      size,
+      ariaLabel: tr("Cut {number}", { number: n + 1 }),
+      onchange,
+      ...keyed(`cut ${n}`),
+    });
   }
 
   draw() {
@@ -207,7 +215,7 @@ export class BandEditor {
         "span",
         { className: "joined" },
         cut.input,
-        button("×", () => this.remove(cut), { ariaLabel: `Remove cut ${n + 1}` }),
+        button("×", () => this.remove(cut), { ariaLabel: tr("Remove cut {number}", { number: n + 1 }) }),
       );
     refill(
       this.handles,
@@ -216,7 +224,7 @@ export class BandEditor {
     refill(
       this.fields,
       this.cuts.map(fieldOf),
-      button("Add a cut", () => this.addAnywhere(), { disabled: !this.stops.length }),
+      button(tr("Add a cut"), () => this.addAnywhere(), { disabled: !this.stops.length, ...keyed("add cut") }),
     );
     this.place();
   }

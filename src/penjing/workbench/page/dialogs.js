@@ -1,38 +1,29 @@
 // The dialogs for ordering a category's levels, for growing a branch, and for downloading.
 
 import { make } from "../../views/viewer/page/elements.js";
-import { button, field, formOf, hint, row, selectOf } from "./parts.js";
-
-const ALGORITHM_NOTES = {
-  auto: "Searches for a small tree that holds up on new rows, and picks its size by itself.",
-  id3: "A branch for each level, by information gain. It does not prune, so set a limit.",
-  c45: "A branch for each level, by gain ratio. It does not prune, so set a limit.",
-  cart: "Two-way splits. It does not prune, so set a limit.",
-  j48: "C4.5 as Weka grows and prunes it.",
-  rpart: "CART as R's rpart grows and prunes it.",
-  chaid: "Merges levels and bands that do not differ, and makes only significant splits.",
-};
+import { tr, trc } from "../../views/viewer/page/messages.js";
+import { button, field, formOf, hint, row, selectOf, sentences } from "./parts.js";
 
 export function openOrder(app, column, { name, order }) {
   const levels = make("textarea", {
-    defaultValue: order.join("\n"),
+    value: order.join("\n"),
     rows: Math.min(order.length + 1, 14),
-    ariaLabel: "Levels",
+    ariaLabel: tr("Levels"),
   });
   const set = () => {
     close();
     app.change({ type: "choose_order", column, levels: levels.value.split("\n") });
   };
   const buttons = row(
-    button("Cancel", () => close(), { className: "last" }),
-    make("button", { className: "primary" }, "Set"),
+    button(tr("Cancel"), () => close(), { className: "last" }),
+    make("button", { className: "primary" }, trc("button", "Set")),
   );
   const close = app.dialog(
-    "Order",
+    tr("Order"),
     formOf(
       set,
-      make("h2", {}, `The order of ${name}`),
-      "Put one level on each line, from the lowest to the highest.",
+      make("h2", {}, tr("The order of {column}", { column: name })),
+      tr("Put one level on each line, from the lowest to the highest."),
       levels,
       buttons,
     ),
@@ -41,14 +32,15 @@ export function openOrder(app, column, { name, order }) {
 
 // `chosen` has the algorithm and the limits, and keeps them for the next time.
 export function openGrowing(app, view, node, chosen, hasSplitsByHand) {
-  if (!view.algorithms.includes(chosen.algorithm)) chosen.algorithm = view.algorithms[0];
-  const about = hint(ALGORITHM_NOTES[chosen.algorithm]);
-  const onChoose = (name) => (about.textContent = ALGORITHM_NOTES[(chosen.algorithm = name)]);
+  const names = Object.keys(view.algorithms);
+  if (!names.includes(chosen.algorithm)) chosen.algorithm = names[0];
+  const about = hint(view.algorithms[chosen.algorithm]);
+  const onChoose = (name) => (about.textContent = view.algorithms[(chosen.algorithm = name)]);
   const limitOf = ({ name, label, help }) => {
     const oninput = ({ target }) => (chosen.limits[name] = target.value);
     return field(
       label,
-      make("input", { value: chosen.limits[name] ?? "", inputMode: "numeric", placeholder: "automatic", oninput }),
+      make("input", { value: chosen.limits[name] ?? "", inputMode: "numeric", placeholder: tr("automatic"), oninput }),
       help,
     );
   };
@@ -58,12 +50,12 @@ export function openGrowing(app, view, node, chosen, hasSplitsByHand) {
   };
   const form = formOf(
     grow,
-    make("h2", {}, node.parent ? `Grow the branch below node ${node.id}` : "Grow the whole tree"),
+    make("h2", {}, node.parent ? tr("Grow the branch below node {id}", { id: node.id }) : tr("Grow the whole tree")),
     field(
-      "Algorithm",
+      tr("Algorithm"),
       selectOf(
-        "Algorithm",
-        view.algorithms.map((name) => [name, name]),
+        tr("Algorithm"),
+        names.map((name) => [name, name]),
         chosen.algorithm,
         onChoose,
       ),
@@ -71,15 +63,17 @@ export function openGrowing(app, view, node, chosen, hasSplitsByHand) {
     about,
     view.limits.map(limitOf),
     hint(
-      "The depth and the leaves are those of the whole tree. ",
-      hasSplitsByHand && "Splits that you made by hand are kept; collapse the node first to drop them.",
+      sentences(
+        tr("The depth and the leaves are those of the whole tree."),
+        hasSplitsByHand && tr("Splits that you made by hand are kept; collapse the node first to drop them."),
+      ),
     ),
     row(
-      button("Cancel", () => close(), { className: "last" }),
-      make("button", { className: "primary" }, "Grow"),
+      button(tr("Cancel"), () => close(), { className: "last" }),
+      make("button", { className: "primary" }, tr("Grow")),
     ),
   );
-  const close = app.dialog("Grow", form);
+  const close = app.dialog(tr("Grow"), form);
 }
 
 export function openDownloads(app, view) {
@@ -92,9 +86,9 @@ export function openDownloads(app, view) {
     ),
   ];
   const content = [
-    make("h2", {}, "Download"),
+    make("h2", {}, tr("Download")),
     make("div", { className: "downloads" }, view.downloads.map(groupOf)),
-    row(button("Close", () => close(), { className: "last" })),
+    row(button(tr("Close"), () => close(), { className: "last" })),
   ];
-  const close = app.dialog("Download", content);
+  const close = app.dialog(tr("Download"), content);
 }

@@ -1,6 +1,7 @@
 // Put a category's levels in groups. They are listed by their rate or mean, so that those alike are neighbours.
 
 import { make, meter } from "../../views/viewer/page/elements.js";
+import { tr, trc } from "../../views/viewer/page/messages.js";
 import { button, hint, keyed, refill, row, selectOf, tableOf } from "./parts.js";
 
 // Up to this many groups are offered as buttons, and more as a list.
@@ -42,13 +43,18 @@ export class GroupEditor {
 
   chooserOf(level, current) {
     const { groups } = this.editor.form,
-      name = `Group of ${level.text}`,
+      name = tr("Group of {level}", { level: level.text }),
       isAlone = groups[current].length === 1;
     const onChoose = (group) => this.move([level.code], group);
     if (groups.length > MAX_GROUP_BUTTONS) {
       const choices = [...groups.keys()].map((group) => [group, letterOf(group)]);
       return Object.assign(
-        selectOf(name, isAlone ? choices : [...choices, [groups.length, "New"]], current, onChoose),
+        selectOf(
+          name,
+          isAlone ? choices : [...choices, [groups.length, trc("a group of levels", "New")]],
+          current,
+          onChoose,
+        ),
         { className: "group" },
       );
     }
@@ -57,7 +63,7 @@ export class GroupEditor {
       const isOwn = group === current,
         focus = isOwn ? keyed(name) : { data: {}, tabIndex: -1 };
       const disabled = group === groups.length && isAlone,
-        ariaLabel = group < groups.length ? text : "New group";
+        ariaLabel = group < groups.length ? text : tr("New group");
       return button(text, () => onChoose(group), {
         role: "radio",
         ariaChecked: isOwn,
@@ -91,11 +97,11 @@ export class GroupEditor {
     const codes = view.levels.map((level) => level.code);
     refill(
       this.element,
-      tableOf({ header: ["Level", "rows", view.measure, "group"], sides: "<>>>", rows }, "levels"),
+      tableOf({ header: [tr("Level"), tr("rows"), view.measure, tr("group")], sides: "<>>>", rows }, "levels"),
       row(
-        hint("Or start from"),
-        button("One group", () => this.regroup([codes])),
-        button("A group each", () => this.regroup(codes.map((code) => [code]))),
+        hint(tr("Or start from")),
+        button(tr("One group"), () => this.regroup([codes])),
+        button(tr("A group each"), () => this.regroup(codes.map((code) => [code]))),
       ),
     );
   }

@@ -1,6 +1,7 @@
 // Start the page that server.py serves.
 
 import { make } from "../../views/viewer/page/elements.js";
+import { tr } from "../../views/viewer/page/messages.js";
 import { App } from "./app.js";
 
 const LINE_FEED = 10;
@@ -10,9 +11,10 @@ async function send(message, bytes = "") {
   const headers = { "X-Penjing-Token": location.hash.slice(1) },
     body = new Blob([JSON.stringify(message), "\n", bytes]);
   const response = await fetch("/message", { method: "POST", headers, body }).catch(() => null);
-  if (!response) return { error: "The workbench has stopped. Start it again, and it will offer to restore your work." };
+  if (!response)
+    return { error: tr("The workbench has stopped. Start it again, and it will offer to restore your work.") };
   if (response.status === 403)
-    return { error: "This address has no valid token. Open the whole address that the command printed." };
+    return { error: tr("This address has no valid token. Open the whole address that the command printed.") };
   if (!response.ok) return { error: await response.text() };
   const received = new Uint8Array(await response.arrayBuffer()),
     end = received.indexOf(LINE_FEED);

@@ -1,9 +1,10 @@
 // The panel beside the tree: the selected node's rule and figures, what can be done to it, and its columns in rank.
 
 import { fill, make, meter } from "../../views/viewer/page/elements.js";
+import { tr, trc } from "../../views/viewer/page/messages.js";
 import { openGrowing } from "./dialogs.js";
-import { button, cell, focusOn, formOf, hint, keyed, refill, row, tableOf } from "./parts.js";
-import { SplitEditor } from "./split_editor.js";
+import { button, cell, focusOn, formOf, hint, keyed, refill, row, sentences, tableOf } from "./parts.js";
+import { backButton, SplitEditor } from "./split_editor.js";
 
 const MAX_COLUMNS_RANKED = 200,
   MIN_COLUMNS_FOR_SEARCH = 12;
@@ -15,7 +16,7 @@ export class NodePanel {
     Object.assign(this, { app, page });
     this.summary = make("div", { className: "summary" });
     this.splits = make("div", { className: "splits" });
-    this.element = make("aside", { className: "sheet", ariaLabel: "The selected node" }, this.summary, this.splits);
+    this.element = make("aside", { className: "sheet", ariaLabel: tr("The selected node") }, this.summary, this.splits);
   }
 
   show(node) {
@@ -43,37 +44,42 @@ export class NodePanel {
     // Nor is the second click of a double click meant as another edit.
     const ifSelected = (act) => (event) => node.id === this.node.id && !(event?.detail > 1) && act();
     const edit = (type, fields) => ifSelected(() => app.edit({ type, node: node.id, ...fields?.() }));
-    const placeholder = view.inheritedLabel || "A name or an action";
+    const placeholder = view.inheritedLabel || tr("A name or an action");
     const name = (this.name = make("input", {
       defaultValue: view.label,
       nodeId: node.id,
       placeholder,
-      ariaLabel: "Name",
+      ariaLabel: tr("Name"),
       ...keyed("name"),
     }));
     return [
       row(
-        make("h2", {}, `${isLeaf ? "Leaf" : "Node"} ${node.id}`),
-        isLeaf && make("span", { className: "hint answer", title: view.answer }, `answers ${view.answer}`),
+        make("h2", {}, isLeaf ? tr("Leaf {id}", { id: node.id }) : tr("Node {id}", { id: node.id })),
+        isLeaf &&
+          make(
+            "span",
+            { className: "hint answer", title: view.answer },
+            tr("answers {answer}", { answer: view.answer }),
+          ),
         formOf(
           edit("name_node", () => ({ text: name.value })),
           name,
-          make("button", keyed("set name"), "Name"),
+          make("button", keyed("set name"), trc("button", "Name")),
         ),
       ),
       make("p", { className: "rule", tabIndex: view.rule.length > 150 ? 0 : -1 }, view.rule),
       tableOf({ header: view.header, sides: "<>>>>", rows: view.figures }),
       row(
-        button("Grow one level", edit("grow_one_level"), {
+        button(tr("Grow one level"), edit("grow_one_level"), {
           disabled: !view.hasRows,
-          title: "Give each leaf here its best split",
+          title: tr("Give each leaf here its best split"),
         }),
         button(
-          "Grow branch…",
+          tr("Grow branch…"),
           ifSelected(() => openGrowing(app, this.page.view, node, this.growing, view.hasSplitsByHand)),
           { disabled: !view.hasRows },
         ),
-        button("Collapse", edit("collapse"), { disabled: isLeaf, title: "Remove everything below this node" }),
+        button(tr("Collapse"), edit("collapse"), { disabled: isLeaf, title: tr("Remove everything below this node") }),
       ),
     ];
   }
@@ -98,8 +104,8 @@ export class NodePanel {
         cell(
           [
             open,
-            inUse && make("span", { className: "tag" }, "in use"),
-            make("small", { title: split ?? "" }, split ?? "no split that gains"),
+            inUse && make("span", { className: "tag" }, tr("in use")),
+            make("small", { title: split ?? "" }, split ?? tr("no split that gains")),
           ],
           "split",
         ),
@@ -113,24 +119,30 @@ export class NodePanel {
       const found = columns.filter((own) => own.name.toLowerCase().includes(search.toLowerCase()));
       const rows = found.slice(0, MAX_COLUMNS_RANKED).map(rowOf);
       const more =
-        found.length > rows.length &&
-        `${(found.length - rows.length).toLocaleString("en")} more can be found by name. `;
+        found.length > rows.length && tr("{count:,} more can be found by name.", { count: found.length - rows.length });
       refill(
         list,
-        tableOf({ header: ["Column and its best split", "gain", "p-value"], sides: "<>>", rows }, "ranking"),
-        hint(more, note),
+        tableOf(
+          {
+            header: [tr("Column and its best split"), trc("by any criterion", "gain"), tr("p-value")],
+            sides: "<>>",
+            rows,
+          },
+          "ranking",
+        ),
+        hint(sentences(more, note)),
       );
     };
     listMatching("");
     const search = {
       type: "search",
-      placeholder: "Find a column",
-      ariaLabel: "Find a column",
+      placeholder: tr("Find a column"),
+      ariaLabel: tr("Find a column"),
       oninput: ({ target }) => listMatching(target.value),
     };
     return [
       row(
-        make("h3", {}, "Pick a column to split on"),
+        make("h3", {}, tr("Pick a column to split on")),
         columns.length >= MIN_COLUMNS_FOR_SEARCH && make("input", search),
       ),
       list,
@@ -144,7 +156,7 @@ export class NodePanel {
     this.#clear();
     await app.load(this.splits, { type: "column_view", node: node.id, column }, render);
     if (this.editor) this.editor.start();
-    else if (this.splits.querySelector(".error")) this.splits.append(row(button("‹ Columns", back)));
-    focusOn(this.splits, "‹ Columns");
+    else if (this.splits.querySelector(".error")) this.splits.append(row(backButton(back)));
+    focusOn(this.splits, "back");
   }
 }

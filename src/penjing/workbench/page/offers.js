@@ -1,6 +1,7 @@
 // The unfinished works that can be restored.
 
 import { make } from "../../views/viewer/page/elements.js";
+import { tr } from "../../views/viewer/page/messages.js";
 import { button, keyed, row } from "./parts.js";
 
 function confirmDiscard(app, { work, text }) {
@@ -8,12 +9,12 @@ function confirmDiscard(app, { work, text }) {
     close();
     app.change({ type: "discard", work });
   };
-  const close = app.dialog("Discard", [
-    make("h2", {}, "Discard this work for good?"),
+  const close = app.dialog(tr("Discard"), [
+    make("h2", {}, tr("Discard this work for good?")),
     make("p", {}, text),
     row(
-      button("Keep it", () => close(), { className: "last" }),
-      button("Discard it", discard),
+      button(tr("Keep it"), () => close(), { className: "last" }),
+      button(tr("Discard it"), discard),
     ),
   ]);
 }
@@ -26,14 +27,14 @@ export function offersOf(app, { open }) {
       "li",
       {},
       make("span", {}, text, make("small", { title: lastStep }, lastStep)),
-      button("Restore", () => app.edit({ type: "restore", work }), {
+      button(tr("Restore"), () => app.edit({ type: "restore", work }), {
         className: "primary",
         ...keyed(`restore ${work}`),
       }),
-      button("Discard…", () => confirmDiscard(app, offer), keyed(`discard ${work}`)),
+      button(tr("Discard…"), () => confirmDiscard(app, offer), keyed(`discard ${work}`)),
     );
   };
   const items = app.state.offers.map(offerOf);
-  const heading = make("summary", {}, `Unfinished work that can be restored (${items.length})`);
+  const heading = make("summary", {}, tr("Unfinished work that can be restored ({count})", { count: items.length }));
   return items.length > 0 && make("details", { className: "offers", open }, heading, make("ul", {}, items));
 }

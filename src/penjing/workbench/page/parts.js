@@ -1,6 +1,7 @@
 // The small parts that the workbench's pages are made of.
 
 import { chip, fill, make } from "../../views/viewer/page/elements.js";
+import { tr, trc } from "../../views/viewer/page/messages.js";
 
 // An element with a `key` keeps the keyboard's focus when `refill` replaces it with another that has the same key.
 export const keyed = (key) => ({ data: { key } });
@@ -20,6 +21,7 @@ export function focusOn(element, key) {
 export const button = (text, onclick, properties) =>
   make("button", { type: "button", onclick, ...keyed(properties?.ariaLabel ?? text), ...properties }, text);
 export const hint = (...text) => make("p", { className: "hint" }, ...text);
+export const sentences = (...texts) => texts.filter(Boolean).join(trc("between sentences", " "));
 export const notice = (text, kind = "warning") => make("p", { className: `notice ${kind}` }, text);
 export const row = (...children) => make("div", { className: "row" }, ...children);
 export const field = (name, control, title = "") =>
@@ -36,10 +38,10 @@ export function formOf(onSubmit, ...children) {
 }
 
 // A drop-down list. Each choice is [value, text], and a value may be of any type.
-export function selectOf(ariaLabel, choices, current, onChoose) {
+export function selectOf(ariaLabel, choices, current, onChoose, key = ariaLabel) {
   const options = choices.map(([value, text]) => make("option", { selected: value === current }, text));
   const onchange = (event) => onChoose(choices[event.target.selectedIndex][0]);
-  return make("select", { ariaLabel, onchange, ...keyed(ariaLabel) }, options);
+  return make("select", { ariaLabel, onchange, ...keyed(key) }, options);
 }
 
 // A table. `sides` has ">" for each column of figures. A row is an element, or a list of its cells' contents.
@@ -75,12 +77,12 @@ export function svgOf({ tag, attributes = {}, text, children = [] }) {
 
 // What is under way, a bar, and a button that cancels it.
 export function progressOf(onCancel) {
-  const words = make("span", {}, "Working…"),
-    bar = make("progress", { ariaLabel: "Progress" });
+  const words = make("span", {}, tr("Working…")),
+    bar = make("progress", { ariaLabel: tr("Progress") });
   const update = ({ activity, done }) => {
     if (activity) words.textContent = `${activity[0].toUpperCase()}${activity.slice(1)}…`;
     if (done) bar.value = done;
     else bar.removeAttribute("value");
   };
-  return { element: make("div", { className: "progress" }, words, bar, button("Cancel", onCancel)), update };
+  return { element: make("div", { className: "progress" }, words, bar, button(tr("Cancel"), onCancel)), update };
 }

@@ -1,5 +1,7 @@
 // One question or change for handler.py, followed until it is answered or cancelled.
 
+import { tr } from "../../views/viewer/page/messages.js";
+
 export class Request {
   isCancelled = false;
 
@@ -27,12 +29,12 @@ export class Request {
     if (!begun.result) return begun;
     const { upload, pieceBytes } = begun.result;
     for (let start = 0; start < file.size; start += pieceBytes) {
-      if (start) this.onProgress({ activity: "uploading", done: start / file.size });
+      if (start) this.onProgress({ activity: tr("uploading"), done: start / file.size });
       const piece = await file
         .slice(start, start + pieceBytes)
         .arrayBuffer()
         .catch(() => null);
-      if (!piece) return { error: `The browser cannot read ${file.name}. Choose it again.` };
+      if (!piece) return { error: tr("The browser cannot read {name}. Choose it again.", { name: file.name }) };
       const reply = this.isCancelled ? { cancelled: true } : await this.send({ type: "add_piece", upload }, piece);
       if (reply.error || reply.cancelled) return reply;
     }

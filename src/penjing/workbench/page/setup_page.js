@@ -1,6 +1,7 @@
 // The page on which the user picks a table, checks how its columns were read, and chooses the target and the hold-out.
 
 import { fill, make } from "../../views/viewer/page/elements.js";
+import { tr, trc } from "../../views/viewer/page/messages.js";
 import { openOrder } from "./dialogs.js";
 import { offersOf } from "./offers.js";
 import { button, cell, field, focusOn, formOf, hint, keyed, notice, refill, row, selectOf, tableOf } from "./parts.js";
@@ -18,18 +19,18 @@ export class SetupPage {
     this.columns = make("div", { className: "scroller" });
     this.filter = make("input", {
       type: "search",
-      placeholder: "Find a column",
-      ariaLabel: "Find a column",
+      placeholder: tr("Find a column"),
+      ariaLabel: tr("Find a column"),
       oninput: () => this.listColumns(),
     });
     // These stay in place, so that a click on one is not lost when the field before it makes the page change.
-    this.start = button("Start", () => app.change({ type: "start" }), { className: "primary" });
-    const title = "Take the tree's steps again with this set-up";
-    this.repeat = button("Repeat my steps", () => app.change({ type: "repeat_steps" }), {
+    this.start = button(tr("Start"), () => app.change({ type: "start" }), { className: "primary" });
+    const title = tr("Take the tree's steps again with this set-up");
+    this.repeat = button(tr("Repeat my steps"), () => app.change({ type: "repeat_steps" }), {
       className: "primary",
       title,
     });
-    this.back = button("Back", () => app.change({ type: "close_setup" }));
+    this.back = button(tr("Back"), () => app.change({ type: "close_setup" }));
     this.startNote = hint();
     this.pickers = Object.fromEntries(["table", "holdout", "model"].map((role) => [role, this.pickerFor(role)]));
     this.footer = make("footer", {}, row(this.repeat, this.start, this.back), this.startNote);
@@ -37,7 +38,7 @@ export class SetupPage {
     this.sheet = make(
       "section",
       { className: "sheet columns" },
-      row(make("h2", {}, "Columns"), this.filter),
+      row(make("h2", {}, tr("Columns")), this.filter),
       this.notices,
       this.columns,
     );
@@ -59,13 +60,13 @@ export class SetupPage {
   }
 
   takeFocus() {
-    focusOn(this.element, this.view.table ? "Target" : "Upload a table…");
+    focusOn(this.element, this.view.table ? "target" : "upload table");
   }
 
   show({ setup: view, hasWork, hasSteps }) {
     this.view = view;
     this.element.classList.toggle("no-table", !view.table);
-    refill(this.header, make("h1", {}, "penjing workbench"), this.app.themeButton());
+    refill(this.header, make("h1", {}, tr("penjing workbench")), this.app.themeButton());
     refill(
       this.choices,
       offersOf(this.app, { open: true }),
@@ -75,15 +76,15 @@ export class SetupPage {
     );
     this.sheet.hidden = this.footer.hidden = !view.table;
     this.back.hidden = !hasWork;
-    this.start.textContent = hasWork ? "Start a new tree" : "Start";
+    this.start.textContent = hasWork ? tr("Start a new tree") : tr("Start");
     this.start.className = hasSteps ? "" : "primary";
     this.repeat.hidden = !hasSteps;
     this.start.disabled = this.repeat.disabled = !view.target || Boolean(view.problem);
     fill(
       this.startNote,
       view.problem
-        ? "First mend the problem that is shown above the columns."
-        : !view.target && "First choose the target.",
+        ? tr("First mend the problem that is shown above the columns.")
+        : !view.target && tr("First choose the target."),
     );
     if (!view.table) return;
     fill(
@@ -97,22 +98,28 @@ export class SetupPage {
   tableCard() {
     const { app, view } = this;
     const builtIn = [
-      [null, "A built-in table…"],
-      ...view.builtIn.map(({ name, about }) => [name, `${name}: ${about}`]),
+      [null, tr("A built-in table…")],
+      ...view.builtIn.map(({ name, about }) => [name, tr("{name}: {value}", { name, value: about })]),
     ];
     // A closed list changes with each arrow key, so the table is not opened until the button is pressed.
     let chosen = null;
-    const open = button("Open", () => app.change({ type: "choose_built_in", name: chosen }), { disabled: true });
-    const list = selectOf("Built-in table", builtIn, null, (name) => (open.disabled = (chosen = name) === null));
+    const open = button(tr("Open"), () => app.change({ type: "choose_built_in", name: chosen }), { disabled: true });
+    const list = selectOf(tr("Built-in table"), builtIn, null, (name) => (open.disabled = (chosen = name) === null));
     return card(
-      "Table",
+      tr("Table"),
       view.table
         ? [make("p", { className: "name" }, view.table.name), hint(view.table.about)]
         : hint(
-            `Upload a file or drop it here: CSV, Excel, Parquet or ARFF, of up to ${view.uploadLimit}. It stays on the computer that runs penjing.`,
+            tr(
+              "Upload a file or drop it here: CSV, Excel, Parquet or ARFF, of up to {limit}. It stays on the computer that runs penjing.",
+              { limit: view.uploadLimit },
+            ),
           ),
       row(
-        button("Upload a table…", () => this.pickers.table.click(), { className: view.table ? "" : "primary" }),
+        button(tr("Upload a table…"), () => this.pickers.table.click(), {
+          className: view.table ? "" : "primary",
+          ...keyed("upload table"),
+        }),
         list,
         open,
       ),
@@ -124,10 +131,10 @@ export class SetupPage {
     const texts = Object.fromEntries(this.view.reading.map(({ name, value }) => [name, value]));
     const controlOf = ({ name, label, value, choices }) =>
       choices
-        ? selectOf(label, [["", "automatic"], ...choices.map((own) => [own, own])], value, (own) => (texts[name] = own))
+        ? selectOf(label, [["", tr("automatic")], ...Object.entries(choices)], value, (own) => (texts[name] = own))
         : make("input", {
             value,
-            placeholder: "automatic",
+            placeholder: tr("automatic"),
             oninput: ({ target }) => (texts[name] = target.value),
             ...keyed(name),
           });
@@ -135,13 +142,13 @@ export class SetupPage {
     const form = formOf(
       () => this.app.change({ type: "choose_reading", texts }),
       fields,
-      make("button", keyed("read"), "Read with these"),
+      make("button", keyed("read"), tr("Read with these")),
     );
     const ontoggle = ({ target }) => (this.showsReading = target.open);
     return make(
       "details",
       { open: this.showsReading, ontoggle },
-      make("summary", keyed("reading"), "Reading options"),
+      make("summary", keyed("reading"), tr("Reading options")),
       form,
     );
   }
@@ -149,39 +156,44 @@ export class SetupPage {
   targetCard() {
     const { app, view } = this,
       { target, model } = view;
-    if (model) return card("Target", hint(`The saved tree predicts ${model.target}, and sets the columns' types.`));
+    if (model)
+      return card(tr("Target"), hint(tr("The saved tree predicts {target}, and sets the columns' types.", model)));
     const current = view.columns.findIndex((own) => own.isTarget),
       isGiven = current < 0 && target;
     const columns = [
-      [null, isGiven ? "The values that were given" : "Choose a column…"],
+      [null, isGiven ? tr("The values that were given") : tr("Choose a column…")],
       ...view.columns.map((own, j) => [j, own.name]),
     ];
     const tasks = [
-      ["classification", "Classes"],
-      ["regression", "A quantity (regression)"],
+      ["classification", tr("Classes")],
+      ["regression", tr("A quantity (regression)")],
     ];
     const classes = target?.classes.map(({ value, text }) => [value, text]) ?? [];
-    const events = classes.length === 2 ? classes : [[null, "None: treat all classes alike"], ...classes];
+    const events = classes.length === 2 ? classes : [[null, tr("None: treat all classes alike")], ...classes];
     return card(
-      "Target",
+      tr("Target"),
       field(
-        "Predict",
-        selectOf("Target", columns, current < 0 ? null : current, (column) =>
-          app.change({ type: "choose_target", column }),
+        trc("before the target", "Predict"),
+        selectOf(
+          tr("Target"),
+          columns,
+          current < 0 ? null : current,
+          (column) => app.change({ type: "choose_target", column }),
+          "target",
         ),
       ),
       (target || current >= 0) &&
         field(
-          "Kind",
-          selectOf("Kind of target", tasks, view.task ?? target?.task, (task) =>
+          trc("of the target", "Kind"),
+          selectOf(tr("Kind of target"), tasks, view.task ?? target?.task, (task) =>
             app.change({ type: "choose_task", task }),
           ),
         ),
       classes.length > 1 &&
         field(
-          "Event",
-          selectOf("Event", events, target.event, (event) => app.change({ type: "choose_event", event })),
-          "The class whose rate matters.",
+          tr("Event"),
+          selectOf(tr("Event"), events, target.event, (event) => app.change({ type: "choose_event", event })),
+          tr("The class whose rate matters."),
         ),
     );
   }
@@ -205,23 +217,23 @@ export class SetupPage {
     const share = make("input", {
       value: view.percentage,
       size: 3,
-      ariaLabel: "Percentage held out",
+      ariaLabel: tr("Percentage held out"),
       onchange: () => chooseShare(share.value),
       ...keyed("share"),
     });
     return card(
-      "Hold-out",
-      hint("These rows score the tree, and play no part in growing it."),
+      tr("Hold-out"),
+      hint(tr("These rows score the tree, and play no part in growing it.")),
       row(
-        choice("share", () => chooseShare(view.percentage), "A share of the rows"),
+        choice("share", () => chooseShare(view.percentage), tr("A share of the rows")),
         share,
         "%",
         hint(view.heldRows),
       ),
       view.holdoutFile && row(choice("file", null, view.holdoutFile)),
       row(
-        choice("none", () => chooseShare(null), "None"),
-        button("Upload a hold-out…", () => this.pickers.holdout.click(), { className: "last" }),
+        choice("none", () => chooseShare(null), trc("no hold-out", "None")),
+        button(tr("Upload a hold-out…"), () => this.pickers.holdout.click(), { className: "last" }),
       ),
     );
   }
@@ -231,29 +243,32 @@ export class SetupPage {
     const content = view.model
       ? [
           make("span", { className: "name" }, view.model.name),
-          button("Remove", () => app.change({ type: "remove_model" }), { className: "last" }),
+          button(tr("Remove"), () => app.change({ type: "remove_model" }), { className: "last" }),
         ]
-      : ["A single leaf", button("Upload a saved tree…", () => this.pickers.model.click(), { className: "last" })];
-    return card("Start from", row(content));
+      : [
+          tr("A single leaf"),
+          button(tr("Upload a saved tree…"), () => this.pickers.model.click(), { className: "last" }),
+        ];
+    return card(tr("Start from"), row(content));
   }
 
   columnRow(own, column) {
     const { app, view } = this;
     const types = [
-      ...(own.inferred ? [[null, `As read: ${own.inferred}`]] : []),
+      ...(own.inferred ? [[null, tr("As read: {type}", { type: own.inferred })]] : []),
       ...view.types.map(({ value, text }) => [value, text]),
     ];
     const onChoose = (column_type) => app.change({ type: "choose_type", column, column_type });
     const type = own.isTarget
-      ? make("b", {}, "Target")
+      ? make("b", {}, tr("Target"))
       : view.model
         ? own.inferred
-        : selectOf(`Type of ${own.name}`, types, own.type, onChoose);
+        : selectOf(tr("Type of {column}", { column: own.name }), types, own.type, onChoose);
     const order =
       own.order &&
       !own.isTarget &&
       !view.model &&
-      button("Order…", () => openOrder(app, column, own), keyed(`order ${column}`));
+      button(tr("Order…"), () => openOrder(app, column, own), keyed(`order ${column}`));
     const cells = [
       cell(own.name, "name"),
       cell(row(type, order)),
@@ -269,7 +284,11 @@ export class SetupPage {
     const rows = found.slice(0, MAX_COLUMNS_LISTED).map(([column, own]) => this.columnRow(own, column));
     const more =
       found.length > rows.length &&
-      hint(`${(found.length - rows.length).toLocaleString("en")} more. Find them by name.`);
-    refill(this.columns, tableOf({ header: ["Column", "Type", "Missing", "First values"], sides: "<<><", rows }), more);
+      hint(tr("{count:,} more. Find them by name.", { count: found.length - rows.length }));
+    refill(
+      this.columns,
+      tableOf({ header: [tr("Column"), tr("Type"), tr("Missing"), tr("First values")], sides: "<<><", rows }),
+      more,
+    );
   }
 }

@@ -1,9 +1,12 @@
 // The split editor: the cuts or groups, where missing values go, and a preview of the children.
 
 import { make } from "../../views/viewer/page/elements.js";
+import { tr } from "../../views/viewer/page/messages.js";
 import { BandEditor } from "./band_editor.js";
 import { branchMark, GroupEditor, letterOf } from "./group_editor.js";
 import { button, field, hint, keyed, notice, refill, row, selectOf, tableOf } from "./parts.js";
+
+export const backButton = (onBack) => button(tr("‹ Columns"), onBack, keyed("back"));
 
 export class SplitEditor {
   #isAsking = false;
@@ -17,14 +20,14 @@ export class SplitEditor {
     this.options = make("div", { className: "options" });
     this.preview = make("div", { className: "preview", ariaLive: "polite" });
     this.score = hint();
-    this.apply = button("Apply split", () => this.applySplit(), { className: "primary last" });
+    this.apply = button(tr("Apply split"), () => this.applySplit(), { className: "primary last" });
     this.element = make(
       "div",
       { className: "editor", onkeydown: (event) => event.key === "Escape" && onBack() },
       row(
-        button("‹ Columns", onBack),
+        backButton(onBack),
         make("h3", { title: view.name }, view.name),
-        button("Best split", () => this.reset(), { className: "last" }),
+        button(tr("Best split"), () => this.reset(), { className: "last" }),
       ),
       make("div", { className: "scroller" }, this.control.element),
       this.options,
@@ -51,15 +54,15 @@ export class SplitEditor {
     const { form, view } = this;
     const branches = Array.from({ length: this.control.nBranches }, (_, branch) => [
       branch,
-      `With ${letterOf(branch)}`,
+      tr("With {branch}", { branch: letterOf(branch) }),
     ]);
     if (Number.isInteger(form.missing) && form.missing >= branches.length) form.missing = null;
-    const choices = [[null, "Automatic"], ...branches, ["own", "A branch of their own"]];
+    const choices = [[null, tr("Automatic")], ...branches, ["own", tr("A branch of their own")]];
     const set = (fields) => {
       Object.assign(form, fields);
       this.changed();
     };
-    const missing = view.missing ? `Missing (${view.missing.rows}, at ${view.missing.value})` : "Missing (none here)";
+    const missing = view.missing ? tr("Missing ({rows}, at {value})", view.missing) : tr("Missing (none here)");
     const keep = {
       type: "checkbox",
       checked: form.keep_subtrees,
@@ -70,9 +73,9 @@ export class SplitEditor {
       this.options,
       field(
         missing,
-        selectOf("Missing values", choices, form.missing, (branch) => set({ missing: branch })),
+        selectOf(tr("Missing values"), choices, form.missing, (branch) => set({ missing: branch })),
       ),
-      view.own?.keep_subtrees && make("label", {}, make("input", keep), "Keep what is below the branches"),
+      view.own?.keep_subtrees && make("label", {}, make("input", keep), tr("Keep what is below the branches")),
     );
   }
 
@@ -102,17 +105,17 @@ export class SplitEditor {
     const mentionsMissing = this.view.missing || this.form.missing !== null,
       hasHoldout = children[0].holdout !== null;
     const rows = children.map(({ condition, takesMissing, keeps, training, holdout }, branch) => {
-      const text = takesMissing && mentionsMissing ? `${condition}, or missing` : condition;
+      const text = takesMissing && mentionsMissing ? tr("{condition}, or missing", { condition }) : condition;
       const name = make("span", { className: "condition", title: text }, branchMark(branch), text);
       return [
-        [name, keeps && make("small", { className: "condition" }, `keeps ${keeps}`)],
+        [name, keeps && make("small", { className: "condition" }, tr("keeps {subtree}", { subtree: keeps }))],
         training.rows,
         make("b", {}, training.value),
         ...(hasHoldout ? [holdout] : []),
       ];
     });
-    const header = ["Branch", "rows", this.view.measure, ...(hasHoldout ? ["hold-out"] : [])];
-    const shared = sharesMissing && this.view.missing && hint("Rows with no value are shared among the branches.");
+    const header = [tr("Branch"), tr("rows"), this.view.measure, ...(hasHoldout ? [tr("hold-out")] : [])];
+    const shared = sharesMissing && this.view.missing && hint(tr("Rows with no value are shared among the branches."));
     return [warnings.map((text) => notice(text)), tableOf({ header, sides: "<>>>", rows }), shared];
   }
 }

@@ -1,6 +1,7 @@
 // The tabs below the tree. Pressing the open one again closes it, which gives the tree more room.
 
 import { fill, make, swatch } from "../../views/viewer/page/elements.js";
+import { tr, trc } from "../../views/viewer/page/messages.js";
 import { button, focusOn, formOf, hint, keyed, refill, row, selectOf, svgOf, tableOf } from "./parts.js";
 
 const chartLegend = (entries) => entries.map(({ text, colour }) => make("p", {}, swatch(colour), text));
@@ -17,52 +18,54 @@ export class Tabs {
     this.element = make("div", { className: "sheet tabs" }, this.list, this.panel);
   }
 
-  get fillers() {
+  // Each tab's name, and the function that fills its panel.
+  get tabs() {
     const ask = (type, render) => () => this.app.load(this.panel, { type }, (view) => render.call(this, view));
     return {
-      Segments: ask("segments_tab", this.segmentsOf),
-      Gains: ask("gains_tab", this.chartsOf),
-      Size: ask("size_tab", this.sizesOf),
-      ...(this.page.view.hasEvent && { "Cut-off": ask("cutoffs_tab", this.cutoffsOf) }),
-      Rows: () => this.showRows(),
-      History: () => this.showHistory(),
+      segments: { name: tr("Segments"), show: ask("segments_tab", this.segmentsOf) },
+      gains: { name: trc("tab", "Gains"), show: ask("gains_tab", this.chartsOf) },
+      size: { name: trc("tab", "Size"), show: ask("size_tab", this.sizesOf) },
+      ...(this.page.view.hasEvent && { cutoff: { name: tr("Cut-off"), show: ask("cutoffs_tab", this.cutoffsOf) } }),
+      rows: { name: trc("tab", "Rows"), show: () => this.showRows() },
+      history: { name: trc("tab", "History"), show: () => this.showHistory() },
     };
   }
 
-  open(name) {
-    this.current = name;
+  open(id) {
+    this.current = id;
     fill(this.panel);
     this.show();
   }
 
   show() {
-    const { fillers, element } = this,
-      names = Object.keys(fillers);
-    if (!(this.current in fillers)) this.current = null;
-    const tabOf = (name, n) => {
-      const isOpen = name === this.current,
+    const { tabs, element } = this,
+      ids = Object.keys(tabs);
+    if (!(this.current in tabs)) this.current = null;
+    const tabOf = (id, n) => {
+      const isOpen = id === this.current,
         tabIndex = isOpen || (!this.current && !n) ? 0 : -1;
-      const onkeydown = ({ key }) => focusOn(this.list, names[n + { ArrowLeft: -1, ArrowRight: 1 }[key]]);
-      return button(name, () => this.open(isOpen ? null : name), {
+      const onkeydown = ({ key }) => focusOn(this.list, ids[n + { ArrowLeft: -1, ArrowRight: 1 }[key]]);
+      return button(tabs[id].name, () => this.open(isOpen ? null : id), {
         role: "tab",
         ariaSelected: isOpen,
         tabIndex,
         onkeydown,
+        ...keyed(id),
       });
     };
     const resize = () => {
       element.classList.toggle("tall");
       this.show();
     };
-    const size = element.classList.contains("tall") ? "Smaller" : "Larger";
+    const size = element.classList.contains("tall") ? trc("button", "Smaller") : trc("button", "Larger");
     const tools = this.current && [
       button(size, resize, { className: "link last", ...keyed("resize") }),
-      button("Hide", () => this.open(null), { className: "link" }),
+      button(tr("Hide"), () => this.open(null), { className: "link" }),
     ];
-    refill(this.list, make("div", { role: "tablist" }, names.map(tabOf)), tools);
-    Object.assign(this.panel, { hidden: !this.current, ariaLabel: this.current });
+    refill(this.list, make("div", { role: "tablist" }, ids.map(tabOf)), tools);
+    Object.assign(this.panel, { hidden: !this.current, ariaLabel: tabs[this.current]?.name });
     this.app.forget(this.panel);
-    fillers[this.current]?.();
+    tabs[this.current]?.show();
   }
 
   // The tree has changed, and `show` is about to be called.
@@ -74,7 +77,7 @@ export class Tabs {
   onSelect(node) {
     const hasMoved = this.node && node !== this.node;
     this.node = node;
-    if (hasMoved && this.current === "Rows") this.showRows({ page: 0 });
+    if (hasMoved && this.current === "rows") this.showRows({ page: 0 });
     this.markSegment(this.panel);
   }
 
@@ -97,7 +100,11 @@ export class Tabs {
       own.dataset.node = nodes[n];
     }
     this.markSegment(made);
-    return [hint(make("b", {}, `${heading}. `), headline), made, notesOf(notes)];
+    return [
+      hint(make("b", {}, trc("a heading that starts a paragraph", "{heading}. ", { heading })), headline),
+      made,
+      notesOf(notes),
+    ];
   }
 
   chartsOf({ charts }) {
@@ -112,12 +119,17 @@ export class Tabs {
     const { scoreName } = this.page.view,
       reading = make("div", { className: "reading" });
     const wordsOf = ({ text, scores: [training, holdout] }) =>
-      [text, `training ${scoreName} ${training}`, holdout && `hold-out ${scoreName} ${holdout}`].filter(Boolean);
+      [
+        text,
+        tr("training {score} {value}", { score: scoreName, value: training }),
+        holdout && tr("hold-out {score} {value}", { score: scoreName, value: holdout }),
+      ].filter(Boolean);
+    const listOf = (size) => wordsOf(size).join(trc("between the items of a list", ", "));
     const read = (size) => fill(reading, size && wordsOf(size).map((words) => make("p", {}, words)));
     const current = sizes.find((size) => size.isCurrent);
     const targetOf = (size) =>
       button("", () => size.isCurrent || this.app.edit({ type: "prune", leaves: size.leaves }), {
-        ariaLabel: `Prune to ${wordsOf(size).join(", ")}`,
+        ariaLabel: tr("Prune to {size}", { size: listOf(size) }),
         ariaCurrent: size.isCurrent,
         onpointerenter: () => read(size),
         onfocus: () => read(size),
@@ -131,7 +143,7 @@ export class Tabs {
     );
     read(current);
     if (sizes.length < 2)
-      return hint("The tree has one leaf. Grow it, and this tab will show how each smaller tree would score.");
+      return hint(tr("The tree has one leaf. Grow it, and this tab will show how each smaller tree would score."));
     return make(
       "div",
       { className: "sizes" },
@@ -146,19 +158,22 @@ export class Tabs {
     const input = make("input", {
       value: cutoff,
       size: 8,
-      placeholder: "none",
-      ariaLabel: "Cut-off",
+      placeholder: trc("no cut-off", "none"),
+      ariaLabel: tr("Cut-off"),
       ...keyed("cutoff"),
     });
     const form = formOf(
       () => set(input.value),
-      "Flag rows from a probability of",
+      tr("Flag rows from a probability of"),
       input,
-      make("button", keyed("set cutoff"), "Set"),
-      button("Remove", () => set(""), { disabled: !cutoff }),
+      make("button", keyed("set cutoff"), trc("button", "Set")),
+      button(tr("Remove"), () => set(""), { disabled: !cutoff }),
     );
     const rows = table.rows.map((cells, n) => [
-      button("Use", () => set(cutoffs[n]), { ariaLabel: `Use the cut-off ${cutoffs[n]}`, className: "link" }),
+      button(trc("button", "Use"), () => set(cutoffs[n]), {
+        ariaLabel: tr("Use the cut-off {cutoff}", { cutoff: cutoffs[n] }),
+        className: "link",
+      }),
       ...cells,
     ]);
     return [
@@ -172,14 +187,14 @@ export class Tabs {
     const { app, node } = this,
       asked = { ...Object.assign(this.rows, changes), node: node.id },
       { held_out, page } = asked;
-    const parts = [[false, "Training rows"], ...(this.page.view.hasHoldout ? [[true, "Hold-out rows"]] : [])];
+    const parts = [[false, tr("Training rows")], ...(this.page.view.hasHoldout ? [[true, tr("Hold-out rows")]] : [])];
     app.load(this.panel, { type: "rows_tab", ...asked }, ({ table, count, hasMore, notes }) => [
       row(
-        selectOf("Which rows", parts, held_out, (own) => this.showRows({ held_out: own, page: 0 })),
-        hint(`at node ${node.id}: ${count}`),
-        button("Previous", () => page && this.showRows({ page: page - 1 }), { ariaDisabled: !page }),
-        button("Next", () => hasMore && this.showRows({ page: page + 1 }), { ariaDisabled: !hasMore }),
-        button("Download CSV", () => app.download({ type: "download_rows", ...asked })),
+        selectOf(tr("Which rows"), parts, held_out, (own) => this.showRows({ held_out: own, page: 0 })),
+        hint(tr("at node {id}: {rows}", { id: node.id, rows: count })),
+        button(trc("page", "Previous"), () => page && this.showRows({ page: page - 1 }), { ariaDisabled: !page }),
+        button(trc("page", "Next"), () => hasMore && this.showRows({ page: page + 1 }), { ariaDisabled: !hasMore }),
+        button(tr("Download CSV"), () => app.download({ type: "download_rows", ...asked })),
       ),
       tableOf(table, "cells"),
       notesOf(notes),
@@ -197,16 +212,19 @@ export class Tabs {
       });
       return [String(n), go, leaves, ...scores];
     });
-    const table = tableOf(
-      { header: ["", "Step", "leaves", `training ${scoreName}`, `hold-out ${scoreName}`], sides: "><>>>", rows },
-      "history",
-    );
+    const score = { score: scoreName },
+      header = ["", tr("Step"), tr("leaves"), tr("training {score}", score), tr("hold-out {score}", score)];
+    const table = tableOf({ header, sides: "><>>>", rows }, "history");
     for (const [n, own] of [...table.tBodies[0].rows].entries())
       own.className = n === position ? "current" : n > position ? "left-out" : "";
-    const script = button("Download as a Python script", () => app.download({ type: "download", file: "build.py" }), {
-      className: "last",
-    });
-    refill(this.panel, row(hint("Pick a step to go back or forward to it."), script), table);
+    const script = button(
+      tr("Download as a Python script"),
+      () => app.download({ type: "download", file: "build.py" }),
+      {
+        className: "last",
+      },
+    );
+    refill(this.panel, row(hint(tr("Pick a step to go back or forward to it.")), script), table);
     const { offsetTop, offsetHeight } = table.tBodies[0].rows[position],
       bottom = table.offsetTop + offsetTop + offsetHeight;
     this.panel.scrollTop = Math.min(Math.max(this.panel.scrollTop, bottom - this.panel.clientHeight), offsetTop);

@@ -1,6 +1,7 @@
 // The page on which the tree is grown: the bar with its scores, the viewer, the node's panel and the tabs.
 
 import { fill, make } from "../../views/viewer/page/elements.js";
+import { tr } from "../../views/viewer/page/messages.js";
 import { Viewer } from "../../views/viewer/page/viewer.js";
 import { openDownloads } from "./dialogs.js";
 import { NodePanel } from "./node_panel.js";
@@ -75,8 +76,8 @@ export class TreePage {
         title: position + by in history ? `${step.text} (${keys})` : "",
       });
     const reminder = view.hasHoldout
-      ? "Each choice that you make by the hold-out wears it out, and makes its score more optimistic."
-      : "There is no hold-out, and a training score flatters a tree. Add one in Set-up.";
+      ? tr("Each choice that you make by the hold-out wears it out, and makes its score more optimistic.")
+      : tr("There is no hold-out, and a training score flatters a tree. Add one in Set-up.");
     refill(
       this.header,
       make(
@@ -85,22 +86,22 @@ export class TreePage {
         make("h1", { title: view.title }, view.title),
         make("p", { className: "hint", title: view.subtitle }, view.subtitle),
       ),
-      button("Set-up", () => app.change({ type: "open_setup" })),
+      button(tr("Set-up"), () => app.change({ type: "open_setup" })),
       make(
         "div",
         { className: "joined" },
-        stepButton("Undo", -1, history[position], "Ctrl+Z"),
-        stepButton("Redo", 1, history[position + 1], "Ctrl+Shift+Z"),
+        stepButton(tr("Undo"), -1, history[position], "Ctrl+Z"),
+        stepButton(tr("Redo"), 1, history[position + 1], "Ctrl+Shift+Z"),
       ),
       make(
         "div",
         { className: "scores", role: "status" },
-        scoreOf("Leaves", leaves, "leaves"),
-        scoreOf(`Training ${view.scoreName}`, scores[0], "training-score"),
-        scoreOf(`Hold-out ${view.scoreName}`, scores[1], "holdout-score"),
+        scoreOf(tr("Leaves"), leaves, "leaves"),
+        scoreOf(tr("Training {score}", { score: view.scoreName }), scores[0], "training-score"),
+        scoreOf(tr("Hold-out {score}", { score: view.scoreName }), scores[1], "holdout-score"),
         hint(reminder),
       ),
-      button("Download…", () => openDownloads(app, view), { className: "primary" }),
+      button(tr("Download…"), () => openDownloads(app, view), { className: "primary" }),
       app.themeButton(),
     );
   }

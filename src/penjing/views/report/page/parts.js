@@ -1,12 +1,14 @@
 // The small parts that several of the report's sections are made of.
 
 import { chip, make, meter, swatch } from "../../viewer/page/elements.js";
+import { tr, trc } from "../../viewer/page/messages.js";
 import { model } from "./model.js";
 
 const MAX_CLASSES_LISTED = 4;
 
 export const predictionChip = (node) => chip(node.predictionText, node);
-export const labelLine = (node) => (node.labelText ? make("p", { className: "label" }, "Label: ", make("b", {}, node.labelText)) : "");
+export const labelLine = ({ labelText }) =>
+  labelText ? make("p", { className: "label" }, trc("before a node's label", "Label: "), make("b", {}, labelText)) : "";
 export const tableRow = (cells) => make("tr", {}, cells.map((cell) => make("td", {}, cell)));
 export const section = (heading, ...content) => make("section", {}, make("h3", {}, heading), ...content);
 
@@ -18,6 +20,7 @@ export function classTable(entries) {
   });
   const table = (some) => make("table", { className: "shares" }, some);
   const rest = rows.length > MAX_CLASSES_LISTED + 1 ? rows.splice(MAX_CLASSES_LISTED) : [];
-  const more = rest.length > 0 && make("details", {}, make("summary", {}, `${rest.length} more classes`), table(rest));
+  const summary = make("summary", {}, tr("{count} more classes", { count: rest.length }));
+  const more = rest.length > 0 && make("details", {}, summary, table(rest));
   return make("div", {}, table(rows), more);
 }

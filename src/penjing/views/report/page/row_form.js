@@ -2,6 +2,7 @@
 
 import { make } from "../../viewer/page/elements.js";
 import { layOut } from "../../viewer/page/layout.js";
+import { tr } from "../../viewer/page/messages.js";
 import { percent } from "./format.js";
 import { byId, model, nodes, viewer } from "./model.js";
 import { outputKind } from "./outputs.js";
@@ -14,10 +15,27 @@ const MAX_LEAVES_REVEALED = 8, MAX_STEPS = 40;
 function routingNote(node, row) {
   const { routing } = node.parent;
   const { branch, testIndex } = chooseBranch(routing, row);
-  const cause = Number.isNaN(row[routing.columns[0]]) ? "missing" : "on no branch";
-  if (branch === null) return `${cause}, so ${node.shareText} of the row`;
-  if (testIndex === null) return `${cause}, and such rows go here`;
-  return testIndex > 0 ? `${cause}, so by ${model.columns[routing.columns[testIndex]]}` : null;
+  const isMissing = Number.isNaN(row[routing.columns[0]]);
+  const parts = { share: node.shareText, column: model.columns[routing.columns[testIndex]] };
+  if (branch === null) {
+    return isMissing ? tr("missing, so {share} of the row", parts) : tr("on no branch, so {share} of the row", parts);
+  }
+  if (testIndex === null) {
+    return isMissing ? tr("missing, and such rows go here") : tr("on no branch, and such rows go here");
+  }
+  if (testIndex === 0) return null;
+  return isMissing ? tr("missing, so by {column}", parts) : tr("on no branch, so by {column}", parts);
+}
+
+// What is wrong with a field whose text the browser cannot read.
+function complaintAbout({ dataset }) {
+  const parts = { column: model.columns[dataset.column] };
+  return {
+    number: tr("{column} is not a number. Correct it, or clear it.", parts),
+    date: tr("{column} is not a date. Correct it, or clear it.", parts),
+    datetime: tr("{column} is not a datetime. Correct it, or clear it.", parts),
+    time: tr("{column} is not a time. Correct it, or clear it.", parts),
+  }[dataset.kind];
 }
 
 // The path to a leaf as a numbered list. Of a very long path, only the last steps are listed.
@@ -34,14 +52,15 @@ function showResult({ rowShares, leaves, outputs, prediction }, row) {
   const [mainLeaf] = leaves, isBlend = leaves.length > 1;
   const answer = isBlend ? outputKind.blendChip(prediction, mainLeaf) : predictionChip(mainLeaf);
   byId("result").replaceChildren(
-    make("h2", { id: "answer", data: { answer: prediction, outputs: JSON.stringify(outputs) } }, "Prediction", answer),
+    make("h2", { id: "answer", data: { answer: prediction, outputs: JSON.stringify(outputs) } }, tr("Prediction"), answer),
     labelLine(mainLeaf),
     outputKind.outputsTable(outputs),
     model.smoothingNote ? make("p", {}, model.smoothingNote) : "",
   );
+  const parts = { count: leaves.length, share: percent(rowShares.get(mainLeaf)), id: mainLeaf.id };
   const heading = isBlend
-    ? `${leaves.length} leaves; ${percent(rowShares.get(mainLeaf))} of the row goes to leaf ${mainLeaf.id}`
-    : `The way to leaf ${mainLeaf.id}`;
+    ? tr("{count} leaves; {share} of the row goes to leaf {id}", parts)
+    : tr("The way to leaf {id}", parts);
   byId("steps").append(section(heading, decisionPath(mainLeaf, row)));
 }
 
@@ -61,8 +80,7 @@ function scoreForm({ highlight }) {
   const fields = [...byId("fields").querySelectorAll("[data-column]")];
   const invalid = fields.find((field) => field.validity.badInput);
   if (invalid) {
-    const { column, kind } = invalid.dataset;
-    byId("result").replaceChildren(make("p", { className: "notice" }, `${model.columns[column]} is not a ${kind}. Correct it, or clear it.`));
+    byId("result").replaceChildren(make("p", { className: "notice" }, complaintAbout(invalid)));
     return;
   }
   const row = model.columns.map(() => NaN);

@@ -1,6 +1,7 @@
 // The table of rules below the tree, with its filters.
 
 import { make } from "../../viewer/page/elements.js";
+import { tr } from "../../viewer/page/messages.js";
 import { byId, nodes, viewer } from "./model.js";
 import { predictionChip, tableRow } from "./parts.js";
 
@@ -12,7 +13,7 @@ function ruleRow(leaf) {
     byId("tree").scrollIntoView();
   };
   const link = make("button", { className: "link", onclick }, String(leaf.id));
-  const forced = leaf.belowForcedSplit && make("em", {}, "has a split chosen by hand");
+  const forced = leaf.belowForcedSplit && make("em", {}, tr("has a split chosen by hand"));
   const onTable = leaf.onTable ? [leaf.onTable.rows, ...(byId("scores") ? [leaf.onTable.fit] : [])] : [];
   const label = leaf.labelText && make("em", {}, leaf.labelText);
   return tableRow([link, [leaf.rule, forced], [predictionChip(leaf), label], leaf.rows, leaf.fit, ...onTable]);
@@ -27,7 +28,7 @@ function listRules(limit = RULES_AT_FIRST) {
   byId("rule-list").replaceChildren(...leaves.slice(0, limit).map(ruleRow));
   Object.assign(byId("more-rules"), {
     hidden: leaves.length <= limit,
-    textContent: `Show more (${(leaves.length - limit).toLocaleString("en")} left)`,
+    textContent: tr("Show more ({count:,} left)", { count: leaves.length - limit }),
     onclick: () => listRules(4 * limit),
   });
 }

@@ -2,6 +2,7 @@
 
 import { make } from "./elements.js";
 import { READABLE_ZOOM } from "./layout.js";
+import { tr, trc } from "./messages.js";
 
 const MIN_DRAG = 4,
   KEY_STEP = 60,
@@ -93,13 +94,13 @@ export function toolbarOf(viewer) {
   return make(
     "div",
     { className: "tools" },
-    tool("+", () => viewer.zoomBy(ZOOM_STEP), "Zoom in"),
-    tool("−", () => viewer.zoomBy(1 / ZOOM_STEP), "Zoom out"),
-    tool("Fit", () => viewer.fit()),
-    tool("Unfold all", unfold),
-    tool("Top only", () => viewer.showOverview(viewer.layout.topDown)),
-    tool("Turn", () => viewer.fit(!viewer.layout.topDown)),
-    make("span", { className: "hint" }, "Drag to pan. Click, then scroll to zoom."),
+    tool("+", () => viewer.zoomBy(ZOOM_STEP), tr("Zoom in")),
+    tool("−", () => viewer.zoomBy(1 / ZOOM_STEP), tr("Zoom out")),
+    tool(trc("zoom to show the whole tree", "Fit"), () => viewer.fit()),
+    tool(tr("Unfold all"), unfold),
+    tool(tr("Top only"), () => viewer.showOverview(viewer.layout.topDown)),
+    tool(trc("change the direction of the tree", "Turn"), () => viewer.fit(!viewer.layout.topDown)),
+    make("span", { className: "hint" }, tr("Drag to pan. Click, then scroll to zoom.")),
     viewer.count,
   );
 }

@@ -2,6 +2,7 @@
 
 import { make, swatch } from "./elements.js";
 import { VIEW_MARGIN } from "./layout.js";
+import { tr, trn } from "./messages.js";
 
 const isDimmed = (viewer, node) => viewer.rowShares !== null && !viewer.rowShares.has(node);
 const missingMark = () => make("i", { className: "mark" }, "?");
@@ -41,11 +42,11 @@ function updateElements(viewer, node) {
   content.tabIndex = node === viewer.selected ? 0 : -1;
   if (foldButton) {
     foldButton.tabIndex = content.tabIndex;
-    const leaves = node.leafCount.toLocaleString("en");
+    const count = node.leafCount;
     box.classList.toggle("folded", !node.open);
-    foldButton.textContent = node.open ? "−" : `+${leaves}`;
+    foldButton.textContent = node.open ? "−" : `+${count.toLocaleString("en")}`;
     foldButton.ariaExpanded = Boolean(node.open);
-    foldButton.title = `${node.open ? "Fold" : "Unfold"} ${leaves} leaves`;
+    foldButton.title = node.open ? tr("Fold {count:,} leaves", { count }) : tr("Unfold {count:,} leaves", { count });
   }
   return group;
 }
@@ -99,7 +100,8 @@ export function draw(viewer) {
   boxLayer.append(...visible);
   boxLayer.style.transform = `translate(${shiftX}px, ${shiftY}px) scale(${viewer.zoom})`;
   viewport.classList.toggle("top-down", viewer.layout.topDown);
-  viewer.count.textContent = `${viewer.layout.shown.length.toLocaleString("en")} of ${nodes.length.toLocaleString("en")} nodes`;
+  const shown = viewer.layout.shown.length;
+  viewer.count.textContent = trn("{shown:,} of {count:,} node", "{shown:,} of {count:,} nodes", nodes.length, { shown });
 }
 
 export const legendOf = (model) =>

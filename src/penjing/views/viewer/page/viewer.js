@@ -4,6 +4,7 @@ import { connectControls, toolbarOf } from "./controls.js";
 import { draw, legendOf } from "./draw.js";
 import { fill, make } from "./elements.js";
 import { layOut, READABLE_ZOOM, VIEW_MARGIN } from "./layout.js";
+import { tr } from "./messages.js";
 
 const MAX_FIT_ZOOM = 1.2,
   MAX_ZOOM = 2.5,
@@ -28,8 +29,9 @@ export class Viewer {
     this.boxLayer = make("div", { id: "node-boxes" });
     this.count = make("span", { id: "count", className: "hint" });
     this.legend = make("div", { className: "legend" });
-    const ariaLabel =
-      "The tree. Arrow keys pan, + and - zoom, and 0 fits. Enter goes to a node, where arrow keys walk the tree.";
+    const ariaLabel = tr(
+      "The tree. Arrow keys pan, + and - zoom, and 0 fits. Enter goes to a node, where arrow keys walk the tree.",
+    );
     this.viewport = make("div", { id: "viewport", tabIndex: 0, role: "group", ariaLabel }, this.canvas, this.boxLayer);
     fill(element, toolbarOf(this), this.viewport, this.legend);
     connectControls(this);
