@@ -175,6 +175,7 @@ def test_id3_falls_for_the_id_column_and_c45_does_not():
 def test_the_built_in_melons_declare_the_books_orders():
     for name in filter(lambda name: name.startswith("watermelon"), datasets.names()):
         table = datasets.load(name)
-        assert {column: list(levels) for column, levels in table.levels.items()} == BOOK["watermelon"]["levels"]
+        levels = {} if name == "watermelon-3.0-alpha" else BOOK["watermelon"]["levels"]
+        assert {column: list(levels) for column, levels in table.levels.items()} == levels
         assert list(table.classes) == BOOK["watermelon"]["classes"]
     assert list(map(int, melons("2.0-train")[0]["编号"])) == BOOK["watermelon"]["train_ids"]

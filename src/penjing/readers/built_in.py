@@ -11,27 +11,37 @@ from penjing.errors import Error, quoted
 from penjing.messages import tr
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """A built-in table, with its target, its order of classes and levels, and its ID column.
 
-    It can be used wherever a path can, as in `pandas.read_csv(dataset)`.
+    Users get the subclass in `penjing.datasets`, which also prints its rows. The two compare as equal.
     """
-
-    # A pickled estimator may hold one as its `validation`, and then names this module, which never moves.
-    __module__ = "penjing.datasets"
 
     name: str
     about: str
     credit: str
-    path: Path = field(repr=False)
+    path: Path
     target: str
     classes: tuple[str, ...] | None = None
-    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
 
     def __fspath__(self) -> str:
         return str(self.path)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dataset) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __repr__(self) -> str:
+        return f"datasets.load({self.name!r})"
+
+    def __format__(self, spec: str) -> str:
+        # A message that has a table where it expects a path must not print its rows.
+        return format(self.name, spec)
 
 
 _WATERMELON: dict[str, Any] = {
@@ -55,6 +65,19 @@ _TABLES: dict[str, dict[str, Any]] = {
     "watermelon-2.0-validation": {"about": "the 7 that it prunes with", **_WATERMELON},
     "watermelon-2.0-alpha": {"about": "17 melons, with missing values", **_WATERMELON},
     "watermelon-3.0": {"about": "17 melons, with two numeric columns", **_WATERMELON},
+    "watermelon-3.0-alpha": {"about": "17 melons, with only density and sugar", **_WATERMELON, "levels": {}},
+    "play-tennis": {
+        "about": "14 days of weather, all categories",
+        "credit": "J. R. Quinlan (1986), Induction of Decision Trees",
+        "target": "play",
+        "classes": ("yes", "no"),
+        "levels": {
+            "outlook": ("sunny", "overcast", "rainy"),
+            "temperature": ("hot", "mild", "cool"),
+            "humidity": ("high", "normal"),
+            "windy": ("TRUE", "FALSE"),
+        },
+    },
     "cats": {"about": "10 animals", "credit": "Andrew Ng, Machine Learning Specialization", "target": "cat"},
     "penguins": {
         "about": "344 penguins of 3 species, with missing values",
