@@ -18,14 +18,16 @@ from penjing.api.node import Node
 from penjing.api.stability import stability
 from penjing.api.steps import Steps, steps
 from penjing.errors import DataWarning, Error
+from penjing.score.paired_test import PairedTest
 from penjing.tree.fit_info import PathStep
+from penjing.views.comparison import Comparison, CrossValidation
 from penjing.views.cutoffs import Cutoff, Cutoffs
 from penjing.views.drift import ColumnDrift, Drift, LeafDrift
 from penjing.views.explanation import Change, Explanation, ExplanationStep
 from penjing.views.importances import Importances
 from penjing.views.rivals import Rival, Rivals
 from penjing.views.rules import Rule, Rules
-from penjing.views.scores import Comparison, CrossValidation, Evaluation, Metrics, PruningPath
+from penjing.views.scores import Evaluation, Metrics, PruningPath
 from penjing.views.segments import Segment, Segments
 from penjing.views.stability import ColumnStability, Stability
 from penjing.workbench import workbench
@@ -50,6 +52,7 @@ __all__ = [
     "LeafDrift",
     "Metrics",
     "Node",
+    "PairedTest",
     "PathStep",
     "PruningPath",
     "Rival",

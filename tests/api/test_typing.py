@@ -39,7 +39,7 @@ penjing.fit(t, algorithm="crt")  # arg-type
 penjing.fit(t, max_depth="3")  # arg-type
 penjing.fitt  # attr-defined
 penjing.cross_validate(t, prune="later")  # arg-type
-penjing.compare(t, algorithm="cart")  # call-arg
+penjing.compare(t, None, {"small": {"max_depth": 2}}, algorithm="crt")  # arg-type
 penjing.compare(t, algorithms=["crt"])  # list-item
 penjing.steps(t, algorithm="auto")  # arg-type
 penjing.steps(t, lang="fr")  # arg-type
@@ -105,7 +105,8 @@ def test_results_have_the_types_that_are_exported():
     results = {
         penjing.Evaluation: tree.evaluate(table),
         penjing.Metrics: tree.evaluate(table),
-        penjing.Comparison: (comparison := penjing.compare(table, algorithms=["cart"], cv=2)),
+        penjing.Comparison: (comparison := penjing.compare(table, algorithms=["cart", "rpart"], cv=2)),
+        penjing.PairedTest: comparison.tests["rpart"],
         penjing.CrossValidation: comparison["cart"],
         penjing.PruningPath: tree.pruning_path(),
         penjing.PathStep: tree.pruning_path()[0],

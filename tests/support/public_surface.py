@@ -59,6 +59,7 @@ OTHER_COMMANDS = [
     "evaluate m.json t.csv",
     "cross-validate t.csv --target y --cv 2 --algorithm cart",
     "compare t.csv --target y --cv 2 --algorithms cart",
+    "compare t.csv --target y --cv 2 --algorithm cart --setting cart --setting small:--max-depth=1",
     "rules m.json",
     "rules m.json t.csv",
     "rivals m.json t.csv",
@@ -68,6 +69,7 @@ OTHER_COMMANDS = [
     "edit m.json t.csv --split 0 --column mass",
     "export m.json -o m.svg",
     "datasets",
+    "datasets cats",
     "segments m.json",
     "segments m.json t.csv",
     "drift m.json t.csv",
@@ -154,6 +156,7 @@ def results_of(table):
     evaluation, explanation = tree.evaluate(table), tree.explain(ROW)
     segments, drift = tree.segments(table), tree.drift(table)
     stability = penjing.stability(table, "y", algorithm="cart", n_repeats=2)
+    comparison = penjing.compare(table, "y", {"cart": {}, "small": {"max_depth": 1}}, algorithm="cart", cv=2)
     cutoffs = (
         {"tree.segments().cutoffs": segments.cutoffs, "tree.segments().cutoffs[]": segments.cutoffs[0]}
         if tree.classes
@@ -181,7 +184,8 @@ def results_of(table):
         "tree.pruning_path()[]": tree.pruning_path()[0],
         "penjing.steps()": penjing.steps(table, "y", max_depth=2, thresholds=True),
         "penjing.cross_validate()": penjing.cross_validate(table, "y", algorithm="cart", cv=2),
-        "penjing.compare()": penjing.compare(table, "y", ["cart"], cv=2),
+        "penjing.compare()": comparison,
+        "penjing.compare().tests[]": comparison.tests["small"],
     }
 
 

@@ -3,6 +3,7 @@
 import json
 import pickle
 from dataclasses import FrozenInstanceError, asdict
+from html import unescape
 
 import pytest
 from helpers import quiet
@@ -35,7 +36,7 @@ def test_every_form_has_the_same_words_and_figures(results, name):
     assert result.to_html().startswith("<!DOCTYPE html>")
     for html in (result.to_html(), result._repr_html_(), MarkdownIt().enable("table").render(result.to_markdown())):
         assert "<table>" in html
-        assert [word for word in str(result).split() if word not in html] == []
+        assert [word for word in str(result).split() if word not in unescape(html)] == []
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
     copy = pickle.loads(pickle.dumps(result))
     assert (copy, str(copy)) == (result, str(result))
@@ -43,7 +44,7 @@ def test_every_form_has_the_same_words_and_figures(results, name):
 
 def test_a_regression_evaluation_prints_beside_guessing_the_mean(results):
     # Each row is 1 from its leaf's mean, and 5 or 3 from the overall mean.
-    assert str(results["numbers"]).splitlines() == [
+    assert str(results["numbers"]).splitlines()[:4] == [
         "4 rows    tree  guessing the mean",
         "RMSE         1              4.123",
         "MAE          1                  4",
@@ -75,7 +76,8 @@ def test_folds_print_with_their_note_directly_below(results):
 def test_a_comparison_is_a_dict_and_a_pruning_path_is_a_list(results):
     comparison, path = results["comparison"], results["path"]
     assert isinstance(comparison, dict)
-    assert comparison.to_dict() == {name: asdict(comparison[name]) for name in ("id3", "cart")}
+    tests = {"id3": None, "cart": asdict(comparison.tests["cart"])}
+    assert comparison.to_dict() == {name: asdict(comparison[name]) | {"test": test} for name, test in tests.items()}
     assert isinstance(path, list)
     assert path.to_dict() == {"path": [asdict(step) for step in path]}
     assert [(step.leaves, step.training_error) for step in path] == [(1, 3 / 8), (2, 1 / 8)]

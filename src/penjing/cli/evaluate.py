@@ -7,6 +7,9 @@ import typer
 import penjing
 from penjing.cli.arguments import AsJson, Data, ExposureColumn, Model, Target, WeightColumn, table_named, takes
 from penjing.cli.console import print_json, print_text, progress_bar
+from penjing.cli.named_settings import settings_from
+from penjing.errors import Error
+from penjing.messages import tr
 from penjing.options import CrossValidationOptions, EngineOptions
 from penjing.options.typed_text import split_words
 from penjing.views.document import Document
@@ -44,18 +47,30 @@ def cross_validate(data: Data, target: Target = None, as_json: AsJson = False, *
     _print(result, as_json=as_json)
 
 
-@takes(CrossValidationOptions, excluding=("algorithm",))
+@takes(CrossValidationOptions)
 def compare(
     data: Data,
     target: Target = None,
     algorithms: Annotated[
         list[str] | None, typer.Option(metavar="A,B,...", help="By default all that suit the target.")
     ] = None,
+    setting: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar='"NAME: FLAGS"',
+            help="A named setting to compare, whose flags replace the shared ones. Repeat it for each setting. "
+            "Only with settings may --algorithm be shared.",
+        ),
+    ] = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Cross-validate the algorithms on the same folds."""
-    names: list[Any] = split_words(algorithms or ())
+    """Cross-validate algorithms or settings on the same folds, and test each against the first."""
+    if algorithms and setting:
+        raise Error(
+            tr("Give either {option.algorithms} or {option.setting}. A setting can have its own {option.algorithm}.")
+        )
+    entries: Any = settings_from(setting) if setting else split_words(algorithms or ())
     with progress_bar():
-        result = penjing.compare(table_named(data), target, names, **options)
+        result = penjing.compare(table_named(data), target, entries, **options)
     _print(result, as_json=as_json)

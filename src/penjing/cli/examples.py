@@ -22,7 +22,12 @@ EXAMPLES: dict[str, dict[str, str]] = {
     "prune": {"Keep the best four leaves.": "loans.json --max-leaf-nodes 4 -o small.json"},
     "evaluate": {"Score the tree on a test table.": "loans.json loans-test"},
     "cross-validate": {"Score rpart's tree over five folds.": "penguins --algorithm rpart --cv 5"},
-    "compare": {"Compare three algorithms.": "penguins --algorithms c45,cart,rpart"},
+    "compare": {
+        "Compare three algorithms.": "penguins --algorithms c45,cart,rpart",
+        "Compare no pruning with post-pruning.": (
+            'penguins --algorithm id3 --setting "none:" --setting "post: --prune post --validation 0.3"'
+        ),
+    },
     "segments": {
         "Check the segments on a test table.": "loans.json loans-test",
         "Write them to a workbook.": "loans.json loans-test -o segments.xlsx",
@@ -44,5 +49,5 @@ EXAMPLES: dict[str, dict[str, str]] = {
         "Write the report, with scores on a test table.": "loans.json --table loans-test -o report.html",
         "Write a query for PostgreSQL.": "loans.json --table applications --dialect postgres -o loans.sql",
     },
-    "datasets": {"List the built-in tables.": ""},
+    "datasets": {"List the built-in tables.": "", "Print one of them.": "watermelon-2.0"},
 }

@@ -84,7 +84,7 @@ class _ClassKeywords(TypedDict, total=False):
 
 
 class KeywordsExceptAlgorithm(EngineKeywords, _GrowingKeywords, _ColumnKeywords, _ClassKeywords, total=False):
-    """The options of `compare` and `steps`, which have their own argument for the algorithm."""
+    """The options of `steps`, which has its own argument for the algorithm."""
 
     classes: Collection[Any] | None
     task: choices.TaskName | None
@@ -94,7 +94,7 @@ class KeywordsExceptAlgorithm(EngineKeywords, _GrowingKeywords, _ColumnKeywords,
 
 
 class FitKeywords(_AlgorithmKeyword, KeywordsExceptAlgorithm):
-    """The options of `fit` and `cross_validate`."""
+    """The options of `fit`, `cross_validate` and `compare`."""
 
 
 class RegrowKeywords(_AlgorithmKeyword, _GrowingKeywords, _FeatureKeywords, ReadingKeywords):

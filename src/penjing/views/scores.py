@@ -1,21 +1,20 @@
-"""The results of scoring a tree: an evaluation, a cross-validation, a comparison of algorithms, and a pruning path."""
+"""The results of scoring a tree: an evaluation on some rows, and a pruning path."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from penjing.column import Label, text_of
-from penjing.messages import tr, trn
-from penjing.score.trial import MIN_ROWS_TO_SCORE, Trial
+from penjing.messages import tr
+from penjing.score.trial import MIN_ROWS_TO_SCORE
 from penjing.tasks import Scores, Task
 from penjing.tasks.classification import Classification, ClassScores
 from penjing.tasks.poisson import Poisson, RateScores
 from penjing.tasks.regression import NumberScores, Regression
 from penjing.tree.fit_info import PathStep
-from penjing.views.document import Document, DocumentBlock, Table, table_of
-from penjing.views.format import score_text
-from penjing.views.metric_text import loss_name, metric_name
-from penjing.views.task_text import task_text, text_for_metrics
+from penjing.views.document import Document, DocumentBlock, table_of
+from penjing.views.metric_text import loss_name
+from penjing.views.task_text import task_text
 
 
 class Metrics:
@@ -144,60 +143,6 @@ def too_few_rows_text() -> str:
         "With fewer than {count} rows, a score on held-out rows is mostly chance.",
         count=MIN_ROWS_TO_SCORE,
     )
-
-
-def _trial_blocks(trials: list[Trial]) -> Iterator[DocumentBlock]:
-    first = trials[0]
-    others = [metric for metric in first.baselines if metric != first.metric]
-    rows = [
-        [
-            trial.algorithm,
-            score_text(trial.score),
-            score_text(trial.spread),
-            *(score_text(getattr(trial, metric)) for metric in others),
-            f"{trial.leaves:,.1f}",
-            f"{trial.seconds:.3f}",
-        ]
-        for trial in trials
-    ]
-    guessing = [score_text(first.baseline), "", *(score_text(first.baselines[metric]) for metric in others)]
-    rows.append([text_for_metrics(first.baselines).baseline_name(), *guessing, "", ""])
-    footnote = trn(
-        "Means over {count:,} fold, each scored on rows that its tree did not see.",
-        "Means over {count:,} folds, each scored on rows that its tree did not see.",
-        len(first.fold_scores),
-    )
-    header = [tr("algorithm"), metric_name(first.metric), tr("spread"), *map(metric_name, others)]
-    header += [tr("leaves"), tr("seconds")]
-    yield Table(header, rows, "<" + ">" * (len(header) - 1), footnote)
-    if first.metric == Poisson.metric:
-        yield tr("D² is that of all the folds' rows together.")
-    if first.too_few_rows:
-        yield too_few_rows_text()
-
-
-@dataclass(frozen=True, repr=False)
-class CrossValidation(Document, Trial):
-    """One algorithm's results over some folds: `score`, `spread`, `baseline`, `fold_scores`, `leaves` and `seconds`.
-
-    `metric` names what the score is. For two classes there are also `accuracy`, `auc` and `log_loss`.
-    """
-
-    def _contents(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def _blocks(self) -> Iterator[DocumentBlock]:
-        yield from _trial_blocks([self])
-
-
-class Comparison(Document, dict[str, CrossValidation]):
-    """Each algorithm's `CrossValidation` on the same folds, by name."""
-
-    def _contents(self) -> dict[str, Any]:
-        return {name: asdict(trial) for name, trial in self.items()}
-
-    def _blocks(self) -> Iterator[DocumentBlock]:
-        yield from _trial_blocks(list(self.values()))
 
 
 class PruningPath(Document, list[PathStep]):
