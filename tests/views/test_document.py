@@ -34,6 +34,7 @@ OUR_TAGS = {
     "th",
     "td",
 }
+PICTURE_TAGS = {"figure", "svg", "g", "rect", "circle", "path", "text"}
 HOSTILE = {
     "<script>alert(1)</script>": "<script>alert(1)</script>",
     "R&amp;D <b": "R&amp;D <b",
@@ -78,8 +79,14 @@ def test_hostile_names_stay_text_in_every_view(name):
         assert all(line.isprintable() for line in text.split("\n"))
         for html in (view.to_html(), view._repr_html_(), MARKDOWN.render(view.to_markdown())):
             page = Page(html)
-            assert set(page.tags) <= OUR_TAGS
-            assert "".join(page.texts[page.tags.count("title") :]).count(HOSTILE[name]) == text.count(HOSTILE[name])
+            count = "".join(page.texts[page.tags.count("title") :]).count(HOSTILE[name])
+            if "figure" in page.tags:  # The steps' HTML has a picture, and more equations than their text.
+                assert view in steps
+                assert set(page.tags) <= OUR_TAGS | PICTURE_TAGS
+                assert count > text.count(HOSTILE[name])
+            else:
+                assert set(page.tags) <= OUR_TAGS
+                assert count == text.count(HOSTILE[name])
 
 
 class Echo(Document):

@@ -44,7 +44,8 @@ def steps(
 ) -> Steps:
     """Grow a tree as `fit` does, and show the calculation: each node's scores, ties and stopping rule, and the pruning.
 
-    The result prints, and has `to_markdown()`, `to_html()`, `to_dict()` and `tree`.
+    The result prints, and has `to_markdown()`, `to_html()`, `to_dict()` and `tree`. Text and Markdown write out
+    the best split's gain with its numbers filled in. HTML and a notebook do so for every column, and draw the tree.
 
     Parameters
     ----------
@@ -53,7 +54,8 @@ def steps(
     lang
         The language of the result: 'en' or 'zh'. By default, that of PENJING_LANG, or else English.
     thresholds
-        Whether to list every candidate threshold of each numeric column.
+        Whether to list every candidate threshold of each numeric column, and the score of every level that is tried
+        against the rest, as in 'cart'.
     """
     trace = Trace(every_cut=kinds.Flag().check("thresholds", thresholds))
     checked = Options.checked({**options, "algorithm": _DEFAULT_ALGORITHMS[0] if algorithm is None else algorithm})

@@ -143,7 +143,12 @@ def steps(
             help="The algorithm. By default c45, or cart for regression.",
         ),
     ] = None,
-    thresholds: Annotated[bool, typer.Option("--thresholds", help="List every candidate threshold.")] = False,
+    thresholds: Annotated[
+        bool,
+        typer.Option(
+            "--thresholds", help="List every candidate threshold, and every level that is tried against the rest."
+        ),
+    ] = False,
     format_name: FormatFlag = None,
     output: OutputFlag = None,
     as_json: AsJson = False,

@@ -149,7 +149,7 @@ def grow(
     root = start[0].children
     selector = greedy_selector(source.schema, source.task, recipe, root.weight[0])
     stopping = StoppingRules.of(recipe, source.task, root.sums, source.lightest_row)
-    recorder = None if trace is None else Recorder(trace, source.schema, selector, stopping)
+    recorder = None if trace is None else Recorder(trace, source.schema, source.task, selector, stopping)
     grower = Grower(source, recipe, selector, selector, stopping, recorder)
     if make_selector:
         grower = replace(grower, selector=make_selector(grower, selector))

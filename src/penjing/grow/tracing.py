@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from penjing.arrays import Floats, Indices, Mask
+from penjing.grow.level_scores import level_scores
 from penjing.grow.selection import BestScore
 from penjing.grow.source import Batch, Candidates, NodeStats
 from penjing.grow.stopping import StoppingRules, below_min_gain
+from penjing.tasks import Task
 from penjing.tree.schema import Schema
 from penjing.tree.trace import Candidate, NodeCandidates, PruneDecision, PruningPass, StopReason, Trace
 from penjing.tree.tree import Tree
@@ -16,8 +18,8 @@ from penjing.tree.tree import Tree
 class Recorder:
     """Follows one run of the grower. Until the tree is finished, nodes go by their numbers in the builder."""
 
-    def __init__(self, trace: Trace, schema: Schema, selector: BestScore, stopping: StoppingRules) -> None:
-        self.trace, self.schema, self.selector, self.stopping = trace, schema, selector, stopping
+    def __init__(self, trace: Trace, schema: Schema, task: Task, selector: BestScore, stopping: StoppingRules) -> None:
+        self.trace, self.schema, self.task, self.selector, self.stopping = trace, schema, task, selector, stopping
         self.candidates: dict[int, NodeCandidates] = {}
         self.stops: dict[int, StopReason] = {}
         self.decisions: dict[int, PruneDecision] = {}
@@ -33,12 +35,19 @@ class Recorder:
 
     def _with_details(self, batch: Batch, node: int, ranked: NodeCandidates, candidate: Candidate) -> Candidate:
         known, branches = batch.branch_sums(node, ranked.split_of(candidate))
-        column = int(candidate.split["column"])
-        has_cuts = (
-            self.trace.every_cut and not ranked.by_significance and self.schema.columns[column].kind != "category"
+        candidate = replace(candidate, known=known, branches=branches)
+        if not self.trace.every_cut or ranked.by_significance:
+            return candidate
+        position, recipe = int(candidate.split["column"]), self.selector.recipe
+        column = self.schema.columns[position]
+        if column.kind != "category":
+            return replace(candidate, cuts=batch.every_cut(node, position, ranked.tie))
+        if recipe.categorical_splits != "one_vs_rest" or column.ordered:
+            return candidate
+        levels = level_scores(
+            self.task, batch, node, position, len(column.levels), places_missing=recipe.missing == "learned"
         )
-        cuts = batch.every_cut(node, column, ranked.tie) if has_cuts else None
-        return replace(candidate, known=known, branches=branches, cuts=cuts)
+        return replace(candidate, levels=levels)
 
     def _why_not_split(self, ranked: NodeCandidates) -> StopReason:
         if not ranked.candidates:

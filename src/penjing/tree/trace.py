@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from penjing.arrays import Floats
+from penjing.arrays import Floats, Indices
 from penjing.tree.significance import Significance
 from penjing.tree.splits import Splits
 from penjing.tree.tree import Tree
@@ -52,11 +52,24 @@ class Merging:
 
 
 @dataclass(frozen=True, eq=False)
+class LevelScores:
+    """For each level that a node's rows have, the impurity after parting it from the rest, and the gain.
+
+    `placed_missing` says that there are rows with no value, and that they joined whichever side scored better.
+    """
+
+    codes: Indices
+    impurities_after: Floats
+    gains: Floats
+    placed_missing: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """One column's best split at a node. `score` is what columns compete by: the gain, gain ratio or logworth.
 
     The worked steps also have `known`, the sums of the rows that the split gives a branch; `branches`, the same for
-    each branch; and `cuts`, the thresholds that were tried and their gains, or for CHAID its `merging`.
+    each branch; and what else was tried: `cuts`, the thresholds and their gains, or `levels`, or for CHAID `merging`.
     """
 
     split: Any  # A split record.
@@ -65,6 +78,7 @@ class Candidate:
     known: Floats | None = None
     branches: Floats | None = None
     cuts: tuple[Floats, Floats] | None = None
+    levels: LevelScores | None = None
     merging: Merging | None = None
 
 
@@ -126,8 +140,9 @@ class PruningPass:
 class Trace:
     """The record of one fit. Nodes go by their ids, which are their positions in `grown`, the tree before pruning.
 
-    `every_cut` asks for each numeric column's thresholds. `mdl_correction` says that the gain of a threshold has been
-    lowered by the bits needed to name it, and `by_significance` that the splits are CHAID's.
+    `every_cut` asks for each numeric column's thresholds, and for each level that is tried against the rest.
+    `mdl_correction` says that the gain of a threshold has been lowered by the bits needed to name it, and
+    `by_significance` that the splits are CHAID's.
     """
 
     every_cut: bool = False

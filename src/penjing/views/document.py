@@ -7,10 +7,10 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -66,8 +66,17 @@ class Table:
     footnote: str = ""
 
 
+@dataclass(frozen=True)
+class Picture:
+    """A picture from `picture/svg.py`, which has already escaped the text in it. Only HTML can show one."""
+
+    svg: str
+
+
 DocumentBlock = Heading | Table | str
+HtmlBlock = DocumentBlock | Picture
 TableColumn = tuple[str, str, Sequence[str]]
+_Block = TypeVar("_Block", bound=HtmlBlock)
 
 
 def table_of(*columns: TableColumn, footnote: str = "") -> Table:
@@ -145,12 +154,16 @@ _HTML = """\
 .penjing-words :is(th, td).figure { text-align: right; white-space: nowrap }
 .penjing-words h2 { margin-top: 1.8em; font-size: 1.2em }
 .penjing-words p { margin: .4em 0 }
+.penjing-words figure { margin: 1em 0 }
+.penjing-words figure svg { max-width: 100%; height: auto }
 </style>
 {% for block in blocks %}
 {% if block is string %}
 <p>{{ block | shown }}</p>
 {% elif block.level %}
 <h{{ block.level }}>{{ block.text | shown }}</h{{ block.level }}>
+{% elif block.svg %}
+<figure>{{ block.svg | safe }}</figure>
 {% else %}
 <table>
 {% for row in [block.header] + block.rows | list %}
@@ -178,7 +191,7 @@ def _template() -> Any:
     return environment.from_string(_HTML)
 
 
-def html_fragment(blocks: Sequence[DocumentBlock]) -> str:
+def html_fragment(blocks: Sequence[HtmlBlock]) -> str:
     """Some blocks as HTML, for a part of a page."""
     return str(_template().render(blocks=blocks, page=False))
 
@@ -218,14 +231,18 @@ class Document:
         """The headings, tables and sentences, in order."""
         raise NotImplementedError
 
+    def _html_blocks(self) -> Iterator[HtmlBlock]:
+        """The same for a page or a notebook, which has room for more, and can show pictures."""
+        return self._blocks()
+
     def _contents(self) -> dict[str, Any]:
         """The values for `to_dict`."""
         raise NotImplementedError
 
-    def _translated_blocks(self) -> list[DocumentBlock]:
-        # `_blocks` is a generator, so it has to run to its end while the language is set.
+    def _translated(self, blocks: Callable[[], Iterator[_Block]]) -> list[_Block]:
+        # A generator has to run to its end while the language is set.
         with language(self._lang):
-            return list(self._blocks())
+            return list(blocks())
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values, ready for JSON, with every digit. Dates and infinities become text."""
@@ -235,18 +252,18 @@ class Document:
     def to_text(self) -> str:
         """The result as `print` shows it."""
         pieces, after_text = [], False
-        for block in self._translated_blocks():
+        for block in self._translated(self._blocks):
             pieces += ["\n" if after_text and isinstance(block, str) else "\n\n", _text(block)]
             after_text = not isinstance(block, Table)
         return "".join(pieces[1:])
 
     def to_markdown(self) -> str:
         """The result as Markdown, with GitHub's tables."""
-        return "\n\n".join(map(_markdown, self._translated_blocks()))
+        return "\n\n".join(map(_markdown, self._translated(self._blocks)))
 
     def to_html(self) -> str:
         """The result as an HTML page that needs no other file."""
-        return str(_template().render(blocks=self._translated_blocks(), page=True, lang=self._lang))
+        return str(_template().render(blocks=self._translated(self._html_blocks), page=True, lang=self._lang))
 
     def _sheets(self) -> list[Sheet]:
         """The tables for a spreadsheet, the main one first."""
@@ -268,7 +285,7 @@ class Document:
         write_document(self, path, format_named_by(path))
 
     def _repr_html_(self) -> str:
-        return html_fragment(self._translated_blocks())
+        return html_fragment(self._translated(self._html_blocks))
 
     def __str__(self) -> str:
         return printable(self.to_text())

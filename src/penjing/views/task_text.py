@@ -40,10 +40,11 @@ MAX_CLASSES_IN_FORMULA = 4
 class CriterionText:
     """A criterion's names for a node's impurity, the impurity after a split, and the gain; and its rule for choosing.
 
-    `symbol` stands for a node's impurity in a formula.
+    In a formula, `symbol` stands for a node's impurity and `gain_symbol` for a split's gain.
     """
 
     symbol: str
+    gain_symbol: str
     impurity: str
     impurity_after: str
     gain: str
@@ -174,7 +175,7 @@ class _ClassificationText(TaskText):
             rule = tr(
                 "Each node takes the split that lowers Gini most: from Gini(D) to the Gini index, Σ |Dv|/|D| Gini(Dv)."
             )
-            return CriterionText("Gini(D)", tr("Gini"), tr("Gini index"), tr("fall in Gini"), rule)
+            return CriterionText("Gini(D)", "ΔGini", tr("Gini"), tr("Gini index"), tr("fall in Gini"), rule)
         if criterion == "gain_ratio":
             rule = tr(
                 "Among the splits whose gain reaches the average, each node takes the highest gain ratio: Gain / IV."
@@ -183,7 +184,7 @@ class _ClassificationText(TaskText):
             rule = tr(
                 "Each node takes the split with the highest information gain: Gain = Ent(D) - Σ |Dv|/|D| Ent(Dv)."
             )
-        return CriterionText("Ent(D)", tr("entropy"), tr("entropy after"), tr("gain"), rule)
+        return CriterionText("Ent(D)", "Gain", tr("entropy"), tr("entropy after"), tr("gain"), rule)
 
     def prediction(self, tree: Tree, prediction: Any) -> str:
         return shown(prediction)
@@ -323,7 +324,7 @@ class _RegressionText(TaskText):
         rule = tr(
             "Each node takes the split that lowers the variance most: to Σ |Dv|/|D| Var(Dv). A variance divides by n."
         )
-        return CriterionText("Var(D)", tr("variance"), tr("variance after"), tr("fall in variance"), rule)
+        return CriterionText("Var(D)", "ΔVar", tr("variance"), tr("variance after"), tr("fall in variance"), rule)
 
     def prediction(self, tree: Tree, prediction: Any) -> str:
         return quantity_text(tree, prediction)
@@ -395,7 +396,7 @@ class _PoissonText(_RegressionText):
             "Σ y ln(y / expected) / |D|, where a row's expected events are its exposure times the node's rate."
         )
         return CriterionText(
-            "Dev(D)", tr("half deviance"), tr("half deviance after"), tr("fall in half deviance"), rule
+            "Dev(D)", "ΔDev", tr("half deviance"), tr("half deviance after"), tr("fall in half deviance"), rule
         )
 
     def output_name(self, prediction: str) -> str:

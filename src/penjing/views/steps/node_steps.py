@@ -1,72 +1,25 @@
 """One node of the worked steps. Its gains, ratios and sums are read from the trace, and no row is looked at again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from penjing.analysis.rivals import candidate_routings
 from penjing.arrays import Floats
-from penjing.column import Column
-from penjing.kernels.records import AT_MOST, BELOW, TOLERANCE
+from penjing.kernels.records import AT_MOST, BELOW
 from penjing.messages import tr
-from penjing.tasks import Task
-from penjing.tree.conditions import NodeRouting, routing_at
+from penjing.tree.conditions import routing_at
 from penjing.tree.significance import Significance
 from penjing.tree.trace import Candidate, NodeCandidates, StopReason, Trace
 from penjing.tree.tree import Tree
-from penjing.views.condition_text import SHORT_PLAIN, branch_text, split_text
 from penjing.views.document import DocumentBlock, Table, TableColumn, table_of
 from penjing.views.format import MAX_LISTED, amount, short_list, shown
 from penjing.views.rivals import gain_formatter
 from penjing.views.significance_text import columns_for, p_text
+from penjing.views.steps.equations import SplitEquations
 from penjing.views.steps.merging_steps import MergingSteps
+from penjing.views.steps.worked_split import WorkedLevel, WorkedSplit
 from penjing.views.task_text import task_text, weights_name
-
-
-@dataclass(frozen=True, eq=False)
-class _WorkedSplit:
-    """A candidate with the figures that its gain is worked out from.
-
-    The "known" rows are those that it sends down a branch, which the book calls D~. The arrays have one row per branch.
-    """
-
-    candidate: Candidate
-    routing: NodeRouting
-    sums: Floats
-    weights: Floats
-    impurities: Floats
-    known_weight: float
-    known_impurity: float
-    impurity_after: float
-
-    @staticmethod
-    def of(task: Task, candidate: Candidate, routing: NodeRouting) -> "_WorkedSplit":
-        assert candidate.known is not None and candidate.branches is not None
-        weights, impurities = task.weight_and_impurity(candidate.branches)
-        known_weights, known_impurities = task.weight_and_impurity(candidate.known[None])
-        effective = task.effective_weight(candidate.branches)
-        return _WorkedSplit(
-            candidate=candidate,
-            routing=routing,
-            sums=candidate.branches,
-            weights=weights,
-            impurities=impurities,
-            known_weight=float(known_weights[0]),
-            known_impurity=float(known_impurities[0]),
-            impurity_after=float(impurities @ (effective / (effective.sum() or 1))),
-        )
-
-    @property
-    def column(self) -> Column:
-        return self.routing.tests[0].column
-
-    @property
-    def text(self) -> str:
-        return split_text(self.candidate.split, self.routing, SHORT_PLAIN)
-
-    def branch_text(self, branch: int) -> str:
-        return branch_text(self.routing, branch, wording=SHORT_PLAIN)
 
 
 def _stop_text(reason: StopReason) -> str:
@@ -115,21 +68,18 @@ class NodeSteps:
         self._write = gain_formatter(tree, self._ranked)
 
     @cached_property
-    def _best_first(self) -> list[_WorkedSplit]:
+    def _best_first(self) -> list[WorkedSplit]:
         pairs = zip(self._ranked.candidates, candidate_routings(self._tree, self._ranked), strict=True)
-        return [_WorkedSplit.of(self._tree.task, candidate, routing) for candidate, routing in pairs]
+        return [WorkedSplit.of(self._tree.task, candidate, routing, self._weight) for candidate, routing in pairs]
 
     @cached_property
-    def _splits(self) -> list[_WorkedSplit]:
+    def _splits(self) -> list[WorkedSplit]:
         """The candidates in the order of the columns, as a book lists them."""
         return sorted(self._best_first, key=lambda split: int(split.candidate.split["column"]))
 
-    def _has_missing(self, split: _WorkedSplit) -> bool:
-        return split.known_weight < self._weight * (1 - TOLERANCE)
-
     # Tables.
 
-    def _threshold_table(self, split: _WorkedSplit, thresholds: Floats, gains: Floats) -> Table:
+    def _threshold_table(self, split: WorkedSplit, thresholds: Floats, gains: Floats) -> Table:
         record = split.candidate.split
         best = record["threshold"] if record["kind"] in (AT_MOST, BELOW) else None
 
@@ -143,6 +93,27 @@ class NodeSteps:
             (heading, ">", [shown(split.column.decode(threshold)) for threshold in thresholds]),
             (self._criterion.gain, ">", [self._write(gain) for gain in gains]),
             (tr("note"), "<", list(map(note, thresholds.tolist(), gains.tolist()))),
+        )
+
+    def _level_table(self, split: WorkedSplit, *, placed_missing: bool) -> Table:
+        levels, best_gain = split.levels, split.candidate.split["gain"]
+
+        def note(level: WorkedLevel) -> str:
+            if level.is_best:
+                return tr("best")
+            if abs(level.gain - best_gain) <= self._ranked.tie:
+                return tr("tie")
+            # The search passes over a better split only if a limit or a constraint rules it out.
+            return tr("not allowed") if level.gain > best_gain else ""
+
+        heading = tr("level of {column}, against the rest", column=split.column.name)
+        footnote = tr("The rows with no value join the side that scores better, if the limits allow.")
+        return table_of(
+            (heading, "<", [shown(level.level) for level in levels]),
+            (self._criterion.impurity_after, ">", [self._write(level.impurity_after) for level in levels]),
+            (self._criterion.gain, ">", [self._write(level.gain) for level in levels]),
+            (tr("note"), "<", list(map(note, levels))),
+            footnote=footnote if placed_missing else "",
         )
 
     def _branch_table(self) -> Table:
@@ -168,7 +139,7 @@ class NodeSteps:
         splits, write, criterion = self._splits, self._write, self._criterion
         columns: list[TableColumn] = [(tr("split"), "<", [split.text for split in splits])]
         impurities_after = (criterion.impurity_after, ">", [write(split.impurity_after) for split in splits])
-        if any(map(self._has_missing, splits)):
+        if any(split.has_missing for split in splits):
             columns += [
                 ("ρ", ">", [f"{amount(split.known_weight)}/{amount(self._weight)}" for split in splits]),
                 (f"{criterion.impurity} (D~)", ">", [write(split.known_impurity) for split in splits]),
@@ -193,7 +164,10 @@ class NodeSteps:
         formula = self._text.impurity_formula(self._tree, self.node)
         return " = ".join(filter(None, [self._criterion.symbol, formula, self._write(self._impurity)]))
 
-    def _missing_values_line(self, split: _WorkedSplit) -> str:
+    def _equations(self, split: WorkedSplit) -> list[str]:
+        return SplitEquations(self._tree.task, split, self._weight, self._ranked.tie, self._write).lines()
+
+    def _missing_values_line(self, split: WorkedSplit) -> str:
         """Where the rows go for which the chosen split picks no branch."""
         routing, known = routing_at(self._tree, self.node), split.known_weight
         if routing.fallback is None:
@@ -213,7 +187,7 @@ class NodeSteps:
 
     def _choice(self) -> Iterator[DocumentBlock]:
         splits, best = self._splits, self._best_first[0]
-        if any(map(self._has_missing, splits)):
+        if any(split.has_missing for split in splits):
             yield tr("Where values are missing, the gain is that on the known rows, D~, times their share ρ.")
         competing = {split.column.name for split in splits}
         if unusable := [column.name for column in self._tree.schema.columns if column.name not in competing]:
@@ -231,11 +205,11 @@ class NodeSteps:
         if test := Significance.of(best.candidate.split):
             measure, score = tr("adjusted p"), p_text(test)
         yield tr("Best split: {split}, with {measure} {score}.", split=best.text, measure=measure, score=score)
-        if self._stop is None and self._has_missing(best):
+        if self._stop is None and best.has_missing:
             yield self._missing_values_line(best)
 
-    def search_blocks(self) -> Iterator[DocumentBlock]:
-        """The node's rows, every column's best split, and the winner."""
+    def search_blocks(self, *, every_equation: bool) -> Iterator[DocumentBlock]:
+        """The node's rows, every column's best split, and the winner. The equations are the winner's, or everyone's."""
         if not self._weight:
             return
         yield self._text.node_rows(self._tree, self.node)
@@ -250,8 +224,12 @@ class NodeSteps:
                 thresholds, gains = split.candidate.cuts
                 if len(thresholds):
                     yield self._threshold_table(split, thresholds, gains)
+            if split.candidate.levels is not None:
+                yield self._level_table(split, placed_missing=split.candidate.levels.placed_missing)
         if not self._by_significance:
             yield self._branch_table()
+            for split in self._splits if every_equation else self._best_first[:1]:
+                yield from self._equations(split)
         yield self._score_table()
         yield from self._choice()
 
@@ -263,7 +241,7 @@ class NodeSteps:
 
     # Plain values.
 
-    def _split_record(self, split: _WorkedSplit) -> dict[str, Any]:
+    def _split_record(self, split: WorkedSplit) -> dict[str, Any]:
         candidate = split.candidate
         thresholds, gains = candidate.cuts or ((), ())
         return {
@@ -280,6 +258,9 @@ class NodeSteps:
             "below_average": not candidate.eligible,
             "best": candidate in self._leaders,
             "thresholds": [[split.column.decode(t), float(gain)] for t, gain in zip(thresholds, gains, strict=True)],
+            "levels": [
+                {"level": own.level, "impurity_after": own.impurity_after, "gain": own.gain} for own in split.levels
+            ],
         } | ({} if candidate.merging is None else MergingSteps(self._tree, candidate.merging).to_dict())
 
     def to_dict(self) -> dict[str, Any]:

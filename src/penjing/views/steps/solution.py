@@ -1,17 +1,28 @@
 """The worked solution of one fit, as a textbook gives it: every node in turn, then the pruning, then the result."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from penjing.messages import tr
+from penjing.options import StyleOptions
 from penjing.tree.trace import Trace
 from penjing.tree.tree import Tree
 from penjing.views.condition_text import SHORT_PLAIN, rule_text
-from penjing.views.document import Document, DocumentBlock, Heading, table_of
+from penjing.views.document import Document, DocumentBlock, Heading, HtmlBlock, Picture, table_of
 from penjing.views.format import amount
 from penjing.views.steps.node_steps import NodeSteps
 from penjing.views.steps.pruning_steps import before_and_after, pruning_blocks, shown_decisions
 from penjing.views.task_text import node_prediction_text, task_text, weights_name
+
+
+def _picture(tree: Tree) -> Picture:
+    """A tree as `to_svg` draws it, with the ids by which the steps name its nodes."""
+    from penjing.views.picture import scene, svg
+
+    style = StyleOptions(show=["id"])
+    drawn = scene.build_scene(tree, max_depth=None, direction="auto", row=None, merge=False, details=False, style=style)
+    return Picture(svg.svg_of(drawn))
 
 
 class WorkedSteps(Document):
@@ -50,7 +61,7 @@ class WorkedSteps(Document):
         if self._trace.mdl_correction and any(column.kind != "category" for column in tree.schema.columns):
             yield tr("The gain of a numeric column is less log2(thresholds tried) / rows, as in C4.5 release 8.")
 
-    def _growth(self) -> Iterator[DocumentBlock]:
+    def _growth(self, *, every_equation: bool) -> Iterator[DocumentBlock]:
         tree = self._finished
         pre_pruning_scores = {
             decision.node: before_and_after(tree, pruning, decision)
@@ -60,7 +71,7 @@ class WorkedSteps(Document):
         }
         for steps in self._nodes():
             yield Heading(tr("Node {id}: {rule}", id=steps.node, rule=self._rule_of(steps.node)), 2)
-            yield from steps.search_blocks()
+            yield from steps.search_blocks(every_equation=every_equation)
             if steps.node in pre_pruning_scores:
                 before, after = pre_pruning_scores[steps.node]
                 yield tr(
@@ -83,11 +94,28 @@ class WorkedSteps(Document):
             (weights_name(tree), ">", [amount(tree.weights[leaf]) for leaf in leaves]),
         )
 
-    def _blocks(self) -> Iterator[DocumentBlock]:
-        yield from self._opening()
-        yield from self._growth()
+    def _pruning(self) -> Iterator[DocumentBlock]:
         for pruning in self._trace.prunings:
             yield from pruning_blocks(self._finished, pruning, self._rule_of)
+
+    def _blocks(self) -> Iterator[DocumentBlock]:
+        yield from self._opening()
+        yield from self._growth(every_equation=False)
+        yield from self._pruning()
+        yield from self._result()
+
+    def _html_blocks(self) -> Iterator[HtmlBlock]:
+        finished = self._finished
+        yield from self._opening()
+        yield from self._growth(every_equation=True)
+        if len(self._grown) > len(finished):
+            # The event and the class weights are recorded at the end of a fit, and both pictures need them.
+            info = replace(finished.info, one_leaf=None)
+            yield Heading(tr("The tree before pruning"), 2)
+            yield _picture(replace(self._grown, schema=finished.schema, task=finished.task, info=info))
+        yield from self._pruning()
+        yield Heading(tr("The finished tree"), 2)
+        yield _picture(finished)
         yield from self._result()
 
     def _contents(self) -> dict[str, Any]:
