@@ -3,10 +3,12 @@
 Each draws on `ax`, or on a new figure, and returns the axes: `plot.impurity().figure.savefig("impurity.png")`.
 """
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from penjing.api.decision_tree import DecisionTree
 from penjing.api.evidence import counted_for_segments
+from penjing.api.plane import rows_in_plane
 from penjing.edit import node_search
 from penjing.edit.session import Session
 from penjing.errors import Error, quoted
@@ -18,11 +20,12 @@ from penjing.options.language import takes_lang
 from penjing.tables.encoder import Encoder
 from penjing.tree.tree import Tree
 from penjing.views import charts, curves
+from penjing.views.boundary_chart import draw_boundary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["calibration", "gain_curve", "gains", "impurity", "pruning_path", "roc"]
+__all__ = ["boundary", "calibration", "gain_curve", "gains", "impurity", "pruning_path", "roc"]
 
 
 def _inner(tree: DecisionTree) -> Tree:
@@ -70,6 +73,33 @@ def gain_curve(
             )
         )
     return charts.gain_curve(inner, node, position, thresholds, gains, ax)
+
+
+@takes_lang
+def boundary(
+    tree: DecisionTree,
+    table: Any,
+    target: Any = None,
+    *,
+    columns: Sequence[str | int] | None = None,
+    ax: "Axes | None" = None,
+    lang: Language | None = None,
+    **reading: Unpack[ReadingKeywords],
+) -> "Axes":
+    """Plot the regions into which a tree cuts the plane of two numeric columns, with the rows of `table` on top.
+
+    Each leaf is a rectangle, in its colour in the tree's picture, and a bold line parts different predictions. Each
+    class has its own marker. Rows with a missing value are left out, and of a large table a random 2,000 are drawn;
+    the chart says so.
+
+    Parameters
+    ----------
+    columns
+        The columns for x and y, which may also be dates or times. The tree may split on no others. By default they
+        are those that it splits on, and if those are fewer than two, its first other numeric features.
+    """
+    inner = _inner(tree)
+    return draw_boundary(inner, *rows_in_plane(inner, table, target, columns, reading), ax)
 
 
 def _with_event(tree: DecisionTree) -> Tree:

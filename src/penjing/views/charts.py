@@ -25,7 +25,7 @@ BLUE, ORANGE, GREEN = PALETTE[:3]
 MAX_MARKERS, MAX_LEAVES_ON_LINEAR_AXIS = 60, 50
 
 
-def _verbatim_text_options(text: str) -> dict[str, Any]:
+def verbatim_text_options(text: str) -> dict[str, Any]:
     """matplotlib's options for users' text: `$` does not start a formula, and Chinese gets a font that has it."""
     from matplotlib import font_manager, rcParams
 
@@ -34,7 +34,7 @@ def _verbatim_text_options(text: str) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontfamily": fonts}
 
 
-def _styled_axes(ax: "Axes | None", *, title: str, x_label: str, y_label: str) -> "Axes":
+def styled_axes(ax: "Axes | None", *, title: str, x_label: str, y_label: str) -> "Axes":
     """Label and style the given axes, or those of a new figure."""
     try:
         from matplotlib import pyplot
@@ -43,15 +43,24 @@ def _styled_axes(ax: "Axes | None", *, title: str, x_label: str, y_label: str) -
 
     if ax is None:
         _, ax = pyplot.subplots(figsize=(7.2, 4.2), dpi=120, layout="constrained")
-    ax.set_title(title, loc="left", color=INK, fontsize=13, fontweight="bold", pad=12, **_verbatim_text_options(title))
-    ax.set_xlabel(x_label, color=MUTED, **_verbatim_text_options(x_label))
-    ax.set_ylabel(y_label, color=MUTED)
+    ax.set_title(title, loc="left", color=INK, fontsize=13, fontweight="bold", pad=12, **verbatim_text_options(title))
+    ax.set_xlabel(x_label, color=MUTED, **verbatim_text_options(x_label))
+    ax.set_ylabel(y_label, color=MUTED, **verbatim_text_options(y_label))
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(LINE)
     ax.tick_params(which="both", length=0, labelcolor=MUTED, pad=6)
     ax.grid(axis="y", color=TRACK)
     ax.set_axisbelow(True)
     return ax
+
+
+def add_legend(ax: "Axes", handles: Sequence[Any], names: Sequence[str], **place: Any) -> Any:
+    """Add a legend whose names are shown as they are, in a font that has them."""
+    # The names are set afterwards, because matplotlib would drop one that starts with an underscore.
+    legend = ax.legend(handles, [" "] * len(names), frameon=False, labelcolor=INK, **place)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, **verbatim_text_options(name))
+    return legend
 
 
 def _plot_curve(ax: "Axes", x: Any, y: Floats, colour: str, label: str) -> None:
@@ -62,7 +71,7 @@ def pruning_path(tree: Tree, path: Sequence[PathStep], ax: "Axes | None") -> "Ax
     """Plot the score of each tree on the cost-complexity path against its number of leaves."""
     axis = drawing_for(tree).score_axis(path[0].training_error)
     title = tr("{target}: score by size of tree", target=shown(tree.schema.target.name))
-    ax = _styled_axes(ax, title=title, x_label=tr("leaves"), y_label=axis.name)
+    ax = styled_axes(ax, title=title, x_label=tr("leaves"), y_label=axis.name)
     leaves = [step.leaves for step in path]
     _plot_curve(ax, leaves, axis.scores(np.array([step.training_error for step in path])), ORANGE, tr("training"))
     if path[0].cv_error is not None:
@@ -78,7 +87,7 @@ def pruning_path(tree: Tree, path: Sequence[PathStep], ax: "Axes | None") -> "Ax
         ax.xaxis.set_major_formatter("{x:,.0f}")
     else:
         ax.locator_params(axis="x", integer=True, min_n_ticks=1)
-    ax.legend(frameon=False, labelcolor=INK)
+    add_legend(ax, *ax.get_legend_handles_labels())
     return ax
 
 
@@ -91,7 +100,7 @@ def gain_curve(tree: Tree, node: int, position: int, thresholds: Floats, gains: 
     else:
         title = tr("Where to cut {column} at node {id}", column=name, id=tree.ids[node])
     x_label = tr("threshold on {column}", column=name)
-    ax = _styled_axes(ax, title=title, x_label=x_label, y_label=drawing_for(tree).gain_axis_name())
+    ax = styled_axes(ax, title=title, x_label=x_label, y_label=drawing_for(tree).gain_axis_name())
     # matplotlib has an axis for dates, but none for times of day.
     x: Any = [column.decode(value) for value in thresholds] if column.kind in ("date", "datetime") else thresholds
     if column.kind == "time":
@@ -103,7 +112,7 @@ def gain_curve(tree: Tree, node: int, position: int, thresholds: Floats, gains: 
     )
     ax.plot([x[best]], [gains[best]], "o", color=ORANGE, markeredgecolor=INK, markersize=9, label=label)
     ax.set_ylim(0, 1.25 * gains[best] or 1)
-    ax.legend(frameon=False, labelcolor=INK, ncols=2, loc="upper left")
+    add_legend(ax, *ax.get_legend_handles_labels(), ncols=2, loc="upper left")
     return ax
 
 
@@ -117,7 +126,8 @@ def _plot_series(ax: "Axes", series: Series) -> None:
     if series.intervals is not None:
         ax.vlines(series.x, *series.intervals, color=series.colour, alpha=0.5, linewidth=1.5)
     for name, x, y in zip(series.names, series.x, series.y, strict=False):
-        ax.annotate(name, (x, y), xytext=(5, -3), textcoords="offset points", color=MUTED, fontsize=8)
+        style = {"color": MUTED, "fontsize": 8, **verbatim_text_options(name)}
+        ax.annotate(name, (x, y), xytext=(5, -3), textcoords="offset points", **style)
 
 
 def _tick_label(axis: Axis, value: float, _position: int) -> str:
@@ -126,7 +136,7 @@ def _tick_label(axis: Axis, value: float, _position: int) -> str:
 
 def draw(chart: Chart, ax: "Axes | None") -> "Axes":
     """Plot one of the charts of `curves.py`."""
-    ax = _styled_axes(ax, title=chart.title, x_label=chart.x.name, y_label=chart.y.name)
+    ax = styled_axes(ax, title=chart.title, x_label=chart.x.name, y_label=chart.y.name)
     for series in chart.series:
         _plot_series(ax, series)
     for axis, ticks, set_ends in ((chart.x, ax.xaxis, ax.set_xlim), (chart.y, ax.yaxis, ax.set_ylim)):
@@ -134,13 +144,13 @@ def draw(chart: Chart, ax: "Axes | None") -> "Axes":
         margin = 0.01 * (axis.high - axis.low)
         set_ends(axis.low - margin, axis.high + margin)
         ticks.set_major_formatter(partial(_tick_label, axis))
-    ax.legend(frameon=False, labelcolor=INK)
+    add_legend(ax, *ax.get_legend_handles_labels())
     return ax
 
 
 def impurity(ax: "Axes | None") -> "Axes":
     """Plot each impurity measure for two classes, computed by the same kernel that grows trees."""
-    ax = _styled_axes(
+    ax = styled_axes(
         ax,
         title=tr("Impurity of a node with two classes"),
         x_label=tr("share of the first class"),
@@ -153,5 +163,5 @@ def impurity(ax: "Axes | None") -> "Axes":
     _plot_curve(ax, shares, task_for(target, "gini").weight_and_impurity(sums)[1], ORANGE, tr("Gini"))
     _plot_curve(ax, shares, sums.min(axis=1), GREEN, tr("error rate"))
     ax.set(xlim=(0, 1), ylim=(0, 1.05))
-    ax.legend(frameon=False, labelcolor=INK, loc="upper right")
+    add_legend(ax, *ax.get_legend_handles_labels(), loc="upper right")
     return ax

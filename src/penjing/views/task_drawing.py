@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,7 +17,17 @@ from penjing.tasks import LeafSummary
 from penjing.tasks.poisson import EVENTS, EXPOSURE
 from penjing.tree.monotone import held_leaves, is_smoothed
 from penjing.tree.tree import Tree
-from penjing.views.format import amount, measured, percent, range_text, score_text, short_list, shown, significant
+from penjing.views.format import (
+    amount,
+    cell_text,
+    measured,
+    percent,
+    range_text,
+    score_text,
+    short_list,
+    shown,
+    significant,
+)
 from penjing.views.metric_text import loss_name
 from penjing.views.picture import colours
 from penjing.views.picture.chosen_colours import chosen_class_colours, chosen_scale
@@ -52,6 +62,17 @@ class ScoreAxis:
     def scores(self, errors: Floats) -> Floats:
         """Convert errors per unit of weight to scores."""
         return self.intercept + self.slope * errors
+
+
+@dataclass(frozen=True)
+class ColourScale:
+    """What nodes are shaded by: its name, the values at the two ends of the `colours`, and how to write a value."""
+
+    name: str
+    colours: Sequence[str]
+    low: float
+    high: float
+    tick_text: Callable[[float], str] = cell_text
 
 
 def _swatches(scale: Sequence[str]) -> tuple[str, ...]:
@@ -170,6 +191,20 @@ class TaskDrawing(ABC):
 
     # Charts.
 
+    @cached_property
+    def class_colours(self) -> list[str]:
+        """Each class's colour. A numeric target has none."""
+        return []
+
+    @property
+    def colour_scale(self) -> ColourScale | None:
+        """The scale that `colour` takes a node's from, unless that is the colour of a class."""
+        return None
+
+    def observed(self, targets: Floats) -> Floats:
+        """For a numeric target, where some rows' own encoded targets lie among the values of the `colour_scale`."""
+        return targets
+
     @abstractmethod
     def score_axis(self, root_error: float) -> ScoreAxis:
         """The score to plot for a pruning path whose one-leaf tree has this training error."""
@@ -183,7 +218,7 @@ class _ClassificationDrawing(TaskDrawing):
     """Each class has a colour, and a bar shows the classes' shares."""
 
     @cached_property
-    def _class_colours(self) -> list[str]:
+    def class_colours(self) -> list[str]:
         return chosen_class_colours(self.tree, self.style.colors)
 
     @cached_property
@@ -215,15 +250,15 @@ class _ClassificationDrawing(TaskDrawing):
 
     def folded_colour(self, node: int) -> str:
         agreed = self._agreed_class(node)
-        return colours.GREY if agreed is None else self._class_colours[agreed]
+        return colours.GREY if agreed is None else self.class_colours[agreed]
 
     def colour(self, node: int) -> str:
-        return self._class_colours[self.tree.predictions[node]]
+        return self.class_colours[self.tree.predictions[node]]
 
     def bar(self, node: int) -> tuple[BarSegment, ...]:
         shares = self.tree.row_sums[node] / self.tree.rows[node]
         ends = shares.cumsum()
-        return tuple(BarSegment(ends[k] - shares[k], ends[k], self._class_colours[k]) for k in np.flatnonzero(shares))
+        return tuple(BarSegment(ends[k] - shares[k], ends[k], self.class_colours[k]) for k in np.flatnonzero(shares))
 
     def marker(self, node: int) -> None:
         return None
@@ -237,10 +272,10 @@ class _ClassificationDrawing(TaskDrawing):
     def colour_legend(self) -> list[LegendEntry]:
         entries = [
             LegendEntry(LABEL.truncate(shown(label), MAX_CLASS_NAME_WIDTH), (colour,))
-            for label, colour in zip(self.tree.task.classes, self._class_colours, strict=True)
+            for label, colour in zip(self.tree.task.classes, self.class_colours, strict=True)
             if colour != colours.GREY
         ]
-        if n_grey := self._class_colours.count(colours.GREY):
+        if n_grey := self.class_colours.count(colours.GREY):
             entries.append(
                 LegendEntry(trn("{count:,} rarer class", "{count:,} rarer classes", n_grey), (colours.GREY,))
             )
@@ -252,7 +287,7 @@ class _ClassificationDrawing(TaskDrawing):
             "outputKind": "probabilities",
             "classes": [
                 {"name": shown(label), "colour": colour, "textColour": colours.text_colour(colour)}
-                for label, colour in zip(task.classes, self._class_colours, strict=True)
+                for label, colour in zip(task.classes, self.class_colours, strict=True)
             ],
             "costs": None if task.costs is None else task.costs.tolist(),
             "slack": float(task.slack),
@@ -310,7 +345,7 @@ class _EventDrawing(_ClassificationDrawing):
         return self.tree.range_over_leaves(self.tree.rates)
 
     @cached_property
-    def _class_colours(self) -> list[str]:
+    def class_colours(self) -> list[str]:
         if self.tree.task.n_classes > 2:
             return colours.class_colours(self.tree.row_sums[0])
         low, high = colours.line_colour(self._scale[0]), self._scale[-1]
@@ -338,6 +373,11 @@ class _EventDrawing(_ClassificationDrawing):
 
     def folded_colour(self, node: int) -> str:
         return self.colour(node)
+
+    @property
+    def colour_scale(self) -> ColourScale:
+        name = task_text(self.tree.task).fit_name(self.tree)
+        return ColourScale(name, self._scale, 0, self._rate_scale.top, lambda rate: f"{significant(100 * rate, 3)}%")
 
     def bar(self, node: int) -> tuple[BarSegment, ...]:
         return ()
@@ -402,6 +442,14 @@ class _RegressionDrawing(TaskDrawing):
 
     def colour(self, node: int) -> str:
         return colours.on_scale(self._scale, self._position(self.tree.predictions[node]))
+
+    @property
+    def colour_scale(self) -> ColourScale:
+        low, high = self._range
+        # A target that never varies is in the middle of its scale.
+        margin = 0 if high > low else abs(low) or 1
+        name = shown(task_text(self.tree.task).predicted_name(self.tree))
+        return ColourScale(name, self._scale, low - margin, high + margin)
 
     def bar(self, node: int) -> tuple[BarSegment, ...]:
         mean, rmse = self.tree.predictions[node], self._rmses[node]
@@ -482,6 +530,9 @@ class _PoissonDrawing(_RegressionDrawing):
         if not self.tree.rows[node]:
             return colours.GREY
         return colours.on_scale(self._scale, self._position(self._rates[node]))
+
+    def observed(self, targets: Floats) -> Floats:
+        return targets[:, 0] / targets[:, 1]
 
     def bar(self, node: int) -> tuple[BarSegment, ...]:
         return ()
