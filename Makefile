@@ -20,7 +20,7 @@ LOWEST_TESTS = $(addprefix tests/,readers tables views analysis api export engin
 	cli/test_cli_flags.py integration/test_reported_cases.py integration/test_released.py \
 	$(patsubst %,workbench/test_workbench_%.py,setup journal server))
 
-.PHONY: setup demo test test-all test-checked test-lowest lint bench messages surface clean
+.PHONY: setup demo docs pages wheel test test-all test-checked test-lowest lint bench messages surface clean
 
 # Each step of the set-up leaves an empty file in the environment, so that it runs again only when it is out of date.
 $(VENV)/runtime.done: pyproject.toml constraints.txt
@@ -35,6 +35,10 @@ $(VENV)/test.done: $(VENV)/runtime.done
 
 $(VENV)/dev.done: $(VENV)/test.done
 	$(INSTALL_EDITABLE) ".[dev]"
+	touch $@
+
+$(VENV)/docs.done $(VENV)/wheel.done: $(VENV)/%.done: $(VENV)/runtime.done
+	$(INSTALL_EDITABLE) ".[$*]"
 	touch $@
 
 $(VENV)/kernels.done: $(VENV)/runtime.done setup.py $(KERNEL_SOURCES)
@@ -56,6 +60,19 @@ demo: $(VENV)/kernels.done
 	mkdir -p build
 	$(BIN)/penjing fit penguins -o build/penguins.json
 	$(BIN)/penjing compare penguins
+
+# The site goes to build/site. A broken link or anchor is an error.
+docs: $(VENV)/docs.done
+	$(BIN)/zensical build --clean --strict
+
+# Write the parts of the manual that come from the code: the three references, and the pictures.
+pages: $(VENV)/test.done $(VENV)/kernels.done
+	$(BIN)/python tools/write_references.py
+	$(BIN)/python tools/write_pictures.py
+
+# The wheel goes to dist/. It is tested on each of PYTHONS, by default the oldest and the newest that are installed.
+wheel: $(VENV)/wheel.done
+	$(BIN)/python tools/build_wheel.py $(PYTHONS)
 
 test: $(VENV)/test.done $(VENV)/kernels.done
 	$(PYTEST) -m "not ($(SLOW_MARKS))"

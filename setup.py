@@ -1,5 +1,7 @@
 """Compile the kernels. These environment variables are for development.
 
+PENJING_ABI3=1
+    Use only Python's stable ABI, so that one wheel serves Python 3.11 and every later version.
 PENJING_BOUNDSCHECK=1
     Check every array index, at a cost in speed.
 PENJING_OPTIMIZE=0
@@ -14,10 +16,11 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
+ABI3 = os.environ.get("PENJING_ABI3") == "1"
 CHECKED = os.environ.get("PENJING_BOUNDSCHECK") == "1"
 SKIPPED = os.environ.get("PENJING_SKIP_KERNELS") == "1"
 OPTIMIZE = os.environ.get("PENJING_OPTIMIZE", "1" if CHECKED else "3")
-BUILD = "build/checked" if CHECKED else "build/fast"
+BUILD = "build/checked" if CHECKED else "build/abi3" if ABI3 else "build/fast"
 GCC_FLAGS = [
     f"-O{OPTIMIZE}",
     "-g0",
@@ -29,12 +32,19 @@ GCC_FLAGS = [
     "--param=builtin-expect-probability=100",
 ]
 FLAGS = [] if os.name == "nt" else GCC_FLAGS
+MACROS = [("Py_LIMITED_API", "0x030B0000")] if ABI3 else []
 
 
 def compiled_kernels() -> list[Extension]:
     """Translate each kernel that has changed to C, and return the extension modules to build."""
     kernels = [
-        Extension(f"penjing.kernels.{path.stem}", [path.as_posix()], extra_compile_args=FLAGS)
+        Extension(
+            f"penjing.kernels.{path.stem}",
+            [path.as_posix()],
+            extra_compile_args=FLAGS,
+            define_macros=MACROS,
+            py_limited_api=ABI3,
+        )
         for path in sorted(Path("src/penjing/kernels").glob("[a-z]*.py"))
     ]
     directives = {
@@ -53,5 +63,9 @@ def compiled_kernels() -> list[Extension]:
 
 setup(
     ext_modules=[] if SKIPPED else compiled_kernels(),
-    options={"build": {"build_base": BUILD}, "build_ext": {"parallel": os.cpu_count()}},
+    options={
+        "build": {"build_base": BUILD},
+        "build_ext": {"parallel": os.cpu_count()},
+        "bdist_wheel": {"py_limited_api": "cp311"} if ABI3 else {},
+    },
 )

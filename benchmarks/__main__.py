@@ -10,9 +10,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from benchmarks import files, races
+from benchmarks.figures import DOCS, rewrite
 from benchmarks.timing import Race, Timed
 
-DOCS = Path(__file__).parents[1] / "docs"
 RACES = races.RACES | {"reading": files.reading, "commands": files.commands}
 SCALES = {"scaling": races.scaling, "growth": files.growth}
 
@@ -80,9 +80,7 @@ def main(names: list[str]) -> None:
             say(f"| {' | '.join(row)} |")
     if not names:
         _chart(results)
-        page = DOCS / "reference" / "performance.md"
-        before, _, after = page.read_text(encoding="utf-8").split("<!-- make bench -->")
-        page.write_text("<!-- make bench -->".join([before, "\n" + "\n".join(lines) + "\n", after]), encoding="utf-8")
+        rewrite("reference/performance.md", "\n".join(lines))
 
 
 main(sys.argv[1:])

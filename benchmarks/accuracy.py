@@ -15,10 +15,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import penjing
 from benchmarks import problems
+from benchmarks.figures import rewrite
 from benchmarks.public_tables import CLASS_TABLES, NUMBER_TABLES, RATE_TABLES, SKEWED_TABLES, TableSet
 from benchmarks.timing import median_seconds
 
-PAGE, MARKER = Path(__file__).parents[1] / "docs" / "reference" / "accuracy.md", "<!-- make bench -->"
 # Scores a tree on some rows. The keys are those that peers.json uses.
 Scorer = Callable[[penjing.DecisionTree, pd.DataFrame, pd.Series], dict[str, float]]
 
@@ -167,8 +167,7 @@ def main() -> None:
     if not arguments.names:
         parts.append(_times())
         print(parts[-1])
-        before, _, after = PAGE.read_text(encoding="utf-8").split(MARKER)
-        PAGE.write_text(MARKER.join([before, "\n" + "\n\n".join(parts) + "\n", after]), encoding="utf-8")
+        rewrite("reference/accuracy.md", "\n\n".join(parts))
 
 
 if __name__ == "__main__":

@@ -21,9 +21,8 @@ from typing import Any
 import numpy as np
 
 import penjing
+from benchmarks.figures import rewrite
 
-PAGE = Path(__file__).parents[1] / "docs" / "how-to" / "large-tables.md"
-MARKER = "<!-- make bench -->"
 NAMES = [f"x{j}" for j in range(20)]
 LARGE_ROWS, EXACT_ROWS, RACE_ROWS, TEST_ROWS = 50_000_000, 5_000_000, 2_000_000, 1_000_000
 ROWS_AT_ONCE = 250_000
@@ -149,8 +148,7 @@ def main(arguments: list[str]) -> None:
             tables.append("\n".join(parts[name](Path(folder), int(divisor))))
             print(tables[-1], end="\n\n", flush=True)
     if not arguments:
-        before, _, after = PAGE.read_text(encoding="utf-8").split(MARKER)
-        PAGE.write_text(MARKER.join([before, "\n" + "\n\n".join(tables) + "\n", after]), encoding="utf-8")
+        rewrite("how-to/large-tables.md", "\n\n".join(tables))
 
 
 if __name__ == "__main__":

@@ -3,21 +3,19 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from timeit import timeit
 
 import numpy as np
 
 import penjing
 from benchmarks import problems
+from benchmarks.figures import rewrite
 from penjing.workbench import edits, tree_view
 from penjing.workbench.drafting import opened
 from penjing.workbench.split_form import SplitForm
 from penjing.workbench.start import start_of
 from penjing.workbench.work import Work
 
-PAGE = Path(__file__).parents[1] / "docs" / "how-to" / "workbench.md"
-MARK = "<!-- make bench -->"
 ROWS = 1_000_000
 SHARES = (0.1, 0.01)
 N_ROUNDS = 15
@@ -62,8 +60,7 @@ def main() -> None:
     ]
     lines += [*_lines("Two classes", problems.classes(rows=ROWS)), *_lines("A quantity", problems.friedman(ROWS))]
     print(*lines, sep="\n")
-    before, _, after = PAGE.read_text(encoding="utf-8").split(MARK)
-    PAGE.write_text(MARK.join([before, "\n" + "\n".join(lines) + "\n", after]), encoding="utf-8")
+    rewrite("how-to/workbench.md", "\n".join(lines))
 
 
 if __name__ == "__main__":

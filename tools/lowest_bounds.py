@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 # Users install every extra but these.
-DEVELOPMENT_EXTRAS = ("test", "dev")
+DEVELOPMENT_EXTRAS = ("test", "docs", "wheel", "dev")
 BOUNDED = re.compile(r"(?P<name>[\w.-]+)(\[.*\])?>=(?P<version>[\w.]+)")
 
 
