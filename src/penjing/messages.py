@@ -141,19 +141,24 @@ def _catalogue(lang: str) -> gettext.NullTranslations:
     return gettext.translation("penjing", LOCALE_FOLDER, [lang])
 
 
+def catalogue() -> gettext.NullTranslations:
+    """The current language's translations."""
+    return _catalogue(current_language())
+
+
 def tr(template: str, /, **parts: object) -> Message:
     """Translate a sentence and fill in its placeholders. The template must be a literal, for Babel to extract."""
-    return Message(_catalogue(current_language()).gettext(template), parts)
+    return Message(catalogue().gettext(template), parts)
 
 
 def trn(singular: str, plural: str, count: int, /, **parts: object) -> Message:
     """The same as `tr`, for a sentence whose grammar depends on a number, which is its placeholder `{count}`."""
-    return Message(_catalogue(current_language()).ngettext(singular, plural, count), {"count": count, **parts})
+    return Message(catalogue().ngettext(singular, plural, count), {"count": count, **parts})
 
 
 def trc(context: str, template: str, /, **parts: object) -> Message:
     """The same as `tr`, for text that is too short to translate without a `context` that says where it is used."""
-    return Message(_catalogue(current_language()).pgettext(context, template), parts)
+    return Message(catalogue().pgettext(context, template), parts)
 
 
 def translated(text: str) -> str:
@@ -161,7 +166,7 @@ def translated(text: str) -> str:
 
     Babel cannot see such text, so `declared_texts` in tools/update_catalogue.py has to find it.
     """
-    return _catalogue(current_language()).gettext(text) if text else text
+    return catalogue().gettext(text) if text else text
 
 
 def joined(separator: str, parts: list[Any]) -> Message:
@@ -170,9 +175,12 @@ def joined(separator: str, parts: list[Any]) -> Message:
     return Message("{separator}".join(f"{{{name}}}" for name in named), {"separator": separator, **named})
 
 
-def sentences(parts: Iterable[Any]) -> Message:
+def sentences(parts: Iterable[str]) -> str:
     """Some sentences in a row. Not every language puts a space between them."""
-    return joined(trc("between sentences", " "), list(parts))
+    text = ""
+    for part in parts:
+        text = trc("two sentences", "{first} {second}", first=text, second=part) if text else part
+    return text
 
 
 def enumeration(parts: Iterable[Any]) -> Message:

@@ -9,6 +9,7 @@ from helpers import run
 from rich.cells import cell_len
 
 import penjing.cli
+from penjing.messages import language, translated
 from penjing.options import choices
 
 COMMANDS = typer.main.get_command(penjing.cli.app).commands
@@ -57,3 +58,15 @@ def test_every_choice_is_explained(name):
 @pytest.mark.parametrize("name", ["cross-validate", "compare"])
 def test_the_folds_of_cross_validation_are_not_described_as_those_of_pruning(name):
     assert "--cv N The number of folds to score on: by default 10." in words(run(name, "--help").stdout)
+
+
+def test_wrapping_the_help_loses_no_character(monkeypatch):
+    def characters(columns):
+        monkeypatch.setenv("COLUMNS", columns)
+        return "".join(run("export", "--help", "--lang", "zh").stdout.split())
+
+    with language("zh"):
+        helps = [translated(parameter.help) for parameter in COMMANDS["export"].params]
+    narrow = characters("60")
+    assert narrow == characters("110")
+    assert all("".join(text.split()) in narrow for text in helps)

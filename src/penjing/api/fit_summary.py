@@ -44,6 +44,10 @@ def summary_text(fit: ScoredFit) -> str:
     return "\n".join([_source_line(fit), *columns, "", tree, *_score_lines(fit)])
 
 
+def _with_commas(phrases: list[str]) -> str:
+    return trc("between the items of a list", ", ").join(phrases)
+
+
 def _source_line(fit: ScoredFit) -> str:
     spellings = {column.spelling for column in fit.tree._tree.schema.columns}
     remarks = list(fit.remarks)
@@ -57,7 +61,7 @@ def _source_line(fit: ScoredFit) -> str:
         "Read {count:,} rows from {source} ({remarks})",
         fit.n_rows,
         source=shown(fit.source),
-        remarks=shown(trc("between the items of a list", ", ").join(remarks)),
+        remarks=shown(_with_commas(remarks)),
     )
 
 
@@ -111,7 +115,7 @@ def _scores_text(scores: Mapping[str, float | None], spread: float | None = None
     texts = [f"{metric_name(metric)} {score_text(score)}" for metric, score in scores.items()]
     if spread is not None:
         texts[0] += f" ± {score_text(spread)}"
-    return trc("between the items of a list", ", ").join(texts)
+    return _with_commas(texts)
 
 
 def _baselines_text(baselines: Mapping[str, float | None]) -> str:

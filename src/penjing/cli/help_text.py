@@ -14,8 +14,9 @@ from penjing.views.format import width
 
 NARROWEST, WIDEST = 60, 110
 MAX_TERM_WIDTH = 26
-# A line may end after a space or a Chinese character, but not before Chinese closing punctuation.
-_UNBREAKABLE = re.compile(r"(?:[（“]?[\u4e00-\u9fff]|[^ \u4e00-\u9fff]+)[，。；：、）”]* *")
+# A line may end after a space, a Chinese character or Chinese punctuation, but may not start with a closing mark.
+_CHINESE, _CLOSING = "\u4e00-\u9fff", "，。；：、）”"
+_UNBREAKABLE = re.compile(f"[（“]?(?:[{_CHINESE}]|[^ {_CHINESE}{_CLOSING}]+)[{_CLOSING}]* *")
 
 
 def _wrapped(lead: str, text: str, room: int) -> Iterator[str]:

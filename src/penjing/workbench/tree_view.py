@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from penjing.column import text_of
-from penjing.messages import tr, translated, trc, trn
+from penjing.messages import sentences, tr, translated, trc, trn
 from penjing.options import GrowingOptions, definitions
 from penjing.options.meanings import MEANINGS
 from penjing.options.recipes import RECIPES
@@ -154,7 +154,7 @@ def _ranking_note(step: Step, found: NodeCandidates) -> str:
     )
     if step.session.table.recipe.search.mdl_correction:
         penalty = tr("J48 takes a penalty off a number's gain here, and the editor's preview does not.")
-        return trc("between sentences", " ").join([note, penalty])
+        return sentences([note, penalty])
     return note
 
 

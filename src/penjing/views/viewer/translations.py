@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from penjing.messages import _catalogue, current_language, tr, trc, trn
+from penjing.messages import catalogue, current_language, tr, trc, trn
 
 _LITERAL = r'\s*("(?:[^"\\]|\\.)*")\s*'
 _CALL = re.compile(rf"\b(?:tr\({_LITERAL}|(trn|trc)\({_LITERAL},{_LITERAL})[,)]")
@@ -24,13 +24,12 @@ def calls_in(text: str) -> Iterator[tuple[str, ...]]:
 
 def _entry(function: str, *literals: str) -> tuple[str, str | list[str]]:
     """A message's key, as in a .mo file, and its translation with the placeholders still in it."""
-    catalogue = _catalogue(current_language())
     if function == "tr":
-        return literals[0], catalogue.gettext(literals[0])
+        return literals[0], catalogue().gettext(literals[0])
     first, second = literals
     if function == "trc":
-        return f"{first}\x04{second}", catalogue.pgettext(first, second)
-    return f"{first}\0{second}", [catalogue.ngettext(first, second, count) for count in (1, 2)]
+        return f"{first}\x04{second}", catalogue().pgettext(first, second)
+    return f"{first}\0{second}", [catalogue().ngettext(first, second, count) for count in (1, 2)]
 
 
 def catalogue_module(scripts: Iterable[str]) -> str:

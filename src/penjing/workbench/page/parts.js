@@ -21,7 +21,10 @@ export function focusOn(element, key) {
 export const button = (text, onclick, properties) =>
   make("button", { type: "button", onclick, ...keyed(properties?.ariaLabel ?? text), ...properties }, text);
 export const hint = (...text) => make("p", { className: "hint" }, ...text);
-export const sentences = (...texts) => texts.filter(Boolean).join(trc("between sentences", " "));
+export const sentences = (...texts) =>
+  texts
+    .filter(Boolean)
+    .reduce((first, second) => (first ? trc("two sentences", "{first} {second}", { first, second }) : second), "");
 export const notice = (text, kind = "warning") => make("p", { className: `notice ${kind}` }, text);
 export const row = (...children) => make("div", { className: "row" }, ...children);
 export const field = (name, control, title = "") =>
