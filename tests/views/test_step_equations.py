@@ -179,13 +179,19 @@ def test_html_draws_the_finished_tree_and_the_grown_one_if_it_was_cut(prune, lea
     steps = penjing.steps("watermelon-2.0-train", prune=prune, **PRUNED)
     for page in (steps.to_html(), steps._repr_html_()):
         assert [int(re.search(r"(\d+) leaves", texts[0])[1]) for texts in pictures(page)] == leaves
-        assert steps.tree.to_svg(show="id") in page
+        assert steps.tree.to_svg(steps.tree.depth, show="id") in page
     assert "svg" not in str(steps) + steps.to_markdown()
+
+
+def test_a_large_tree_is_folded_to_fit():
+    steps = penjing.steps("concrete", features=["age", "water"], max_depth=7, min_samples_leaf=5)
+    (texts,) = pictures(steps.to_html())
+    assert "nodes hidden" in texts[0]
 
 
 def test_a_picture_is_in_the_language_of_its_steps():
     steps = penjing.steps("cats", lang="zh")
-    assert steps.tree.to_svg(show="id", lang="zh") in steps.to_html()
+    assert steps.tree.to_svg(steps.tree.depth, show="id", lang="zh") in steps.to_html()
 
 
 def test_users_text_stays_text_in_the_equations_and_the_pictures():

@@ -20,8 +20,11 @@ def _picture(tree: Tree) -> Picture:
     """A tree as `to_svg` draws it, with the ids by which the steps name its nodes."""
     from penjing.views.picture import scene, svg
 
-    style = StyleOptions(show=["id"])
-    drawn = scene.build_scene(tree, max_depth=None, direction="auto", row=None, merge=False, details=False, style=style)
+    # A small tree is drawn at its own size. Of a large one, as much is drawn as fits on a slide.
+    depth = int(tree.depths[-1]) if tree.is_leaf.sum() <= scene.MAX_WHOLE_LEAVES else None
+    drawn = scene.build_scene(
+        tree, max_depth=depth, direction="auto", row=None, merge=False, details=False, style=StyleOptions(show=["id"])
+    )
     return Picture(svg.svg_of(drawn))
 
 
