@@ -3,14 +3,12 @@
 Where the two have different conventions, these follow scikit-learn's. Pickled estimators name this module.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from penjing import datasets
 from penjing.analysis.importances import gain_importances
 from penjing.api.decision_tree import DecisionTree
 from penjing.api.fit import fit
@@ -18,7 +16,6 @@ from penjing.errors import Error, quoted
 from penjing.messages import tr
 from penjing.options import ClassOptions, Options, ReadingOptions, TreeOptions, resolution
 from penjing.options.keywords import ClassifierKeywords, RegressorKeywords
-from penjing.readers.built_in import Dataset
 from penjing.readers.frames import from_python
 from penjing.readers.raw import RawTable
 from penjing.readers.series import index_of, warn_if_misaligned
@@ -31,18 +28,6 @@ try:
     from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
     raise ImportError(tr("TreeClassifier and TreeRegressor need scikit-learn: pip install scikit-learn")) from error
-
-
-def _write_table_name(_printer: object, table: Dataset, stream: Any, *_: object) -> None:
-    stream.write(Dataset.__repr__(table))
-
-
-# A built-in table prints its rows, but as an estimator's `validation` it should print only its name, in a pipeline too.
-# scikit-learn has no public hook for that, so this is skipped if its printer ever moves.
-with suppress(ImportError, AttributeError):
-    from sklearn.utils._pprint import _EstimatorPrettyPrinter
-
-    _EstimatorPrettyPrinter._dispatch[datasets.Dataset.__repr__] = _write_table_name
 
 
 @dataclass(frozen=True)

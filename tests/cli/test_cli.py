@@ -90,7 +90,7 @@ def test_built_in_tables_work_by_name_and_show_prints_the_saved_tree(tmp_path):
 
 def test_every_option_is_a_flag_and_means_the_same(tmp_path):
     shown = run("fit", "--help").stdout
-    assert all(f"--{name.replace('_', '-')} " in shown for name in definitions(Options))
+    assert {f"--{name.replace('_', '-')}" for name in definitions(Options)} <= set(shown.replace(",", " ").split())
     flags = [
         "--levels",
         "island=Dream,Biscoe,Torgersen",

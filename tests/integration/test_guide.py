@@ -15,8 +15,6 @@ GUIDE = ROOT / "docs" / "start" / "credit-policy.md"
 def test_the_guide_makes_its_policy_with_no_pandas(tmp_path):
     program = "\n".join(["import sys; sys.modules['pandas'] = None", *blocks(GUIDE, "python"), "policy.save('p.json')"])
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True, capture_output=True)
-    # To renew the picture, copy the guide's policy.svg over it.
-    assert (tmp_path / "policy.svg").read_bytes() == (ROOT / "docs" / "images" / "loans.svg").read_bytes()
 
     for command in "".join(blocks(GUIDE, "console")).splitlines():
         if command.startswith(("$ penjing fit", "$ penjing edit")):

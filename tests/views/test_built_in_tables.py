@@ -46,7 +46,7 @@ def test_a_short_table_prints_whole_and_aligned():
     assert table.credit in heading
     assert [line.split() for line in rows.splitlines()] == rows_of(table)
     assert len({cell_len(line.rpartition(" ")[0]) for line in rows.splitlines()}) == 1
-    assert repr(table) == str(table) == run("datasets", table.name).stdout.removesuffix("\n")
+    assert str(table) == run("datasets", table.name).stdout.removesuffix("\n")
 
 
 def test_a_long_table_prints_its_ends_and_its_length():

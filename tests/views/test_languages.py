@@ -16,7 +16,7 @@ from penjing.options.meanings import MEANINGS
 pytestmark = pytest.mark.filterwarnings("ignore:.*font")
 
 # With Chinese names and values, any other Latin word in the output is an English one that the catalogue lacks.
-NOTATION = "AUC KS PSI RMSE MAE Brier Bonferroni Kass CHAID Ent Gini Gain Var Dev IV Dv df log2 ln cp utf csv json svg"
+NOTATION = "AUC KS PSI RMSE MAE Brier Bonferroni Kass Nadeau Bengio CHAID Ent Gini Gain Var Dev IV Dv df log2 ln cp utf csv json svg"
 # A note under the segments names the fields `low` and `high`.
 ALLOWED = {*NOTATION.split(), "low", "high", *MEANINGS["algorithm"]}
 
@@ -143,7 +143,7 @@ def test_the_variable_sets_the_default_and_an_argument_overrides_it(monkeypatch)
     assert "all rows" in tree.to_text(lang="en") and "all rows" in run("fit", "cats", "--lang", "en").stdout
     assert "Counted on the training rows" in str(rules)
     with pytest.raises(penjing.Error, match=r"[\u4e00-\u9fff]"):
-        penjing.fit("cats", "absent")
+        penjing.fit("cats", "kind")
 
 
 def test_a_language_that_we_lack_is_refused_by_its_source(monkeypatch):

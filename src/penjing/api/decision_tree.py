@@ -92,7 +92,7 @@ class DecisionTree(TreeOutputs):
 
     @property
     def cutoff(self) -> float | None:
-        """The probability from which the event is the answer, if `with_cutoff` set one."""
+        """The probability from which the event is predicted, if `with_cutoff` set one."""
         return self._tree.cutoff
 
     @property
@@ -109,7 +109,8 @@ class DecisionTree(TreeOutputs):
     def settings(self) -> dict[str, Any]:
         """A copy of the growing and pruning options that had an effect, including the algorithm's defaults.
 
-        It leaves out weights, costs and tables, and does not change when the tree is edited.
+        It leaves out weights, costs and tables. An edit changes it only by regrowing the whole tree with another
+        algorithm. After a fit in DuckDB or Spark, `cut_at_quantiles` names the columns that were binned.
         """
         return dict(self._tree.info.settings)
 
@@ -147,7 +148,10 @@ class DecisionTree(TreeOutputs):
         return output_of(self._tree, kind, values, None if n_jobs is None else kinds.Jobs().check("n_jobs", n_jobs))
 
     def predict(self, rows: Any, *, n_jobs: int | None = None, **reading: Unpack[ReadingKeywords]) -> NDArray[Any]:
-        """Predict each row's class or number. For a tree of rates, that is the events per unit of exposure."""
+        """Predict each row's class or number. For a tree of rates, that is the events per unit of exposure.
+
+        Classes keep the type that they had in training. Columns that the tree does not use are ignored.
+        """
         return self._output("prediction", rows, n_jobs, reading)
 
     def predict_proba(
@@ -225,16 +229,16 @@ class DecisionTree(TreeOutputs):
         return Drift(*counted(self._tree, table, None, sample_weight, reading, read_target=False))
 
     def with_cutoff(self, rate: float | None, *, event: Any = None) -> "DecisionTree":
-        """A new tree that answers with the event wherever its probability reaches `rate`. None removes a cut-off.
+        """A new tree that predicts the event wherever its probability reaches `rate`. None removes a cut-off.
 
-        Elsewhere it answers with the best of the other classes. `event` replaces the tree's own.
+        Elsewhere it predicts the best of the other classes. `event` replaces the tree's own.
         """
         return DecisionTree(decisions.with_cutoff(self._tree, rate, event))
 
     def with_labels(self, labels: Mapping[int, str | None]) -> "DecisionTree":
         """A new tree in which these nodes, by id, also have a name or an action such as 'Refer'. None removes one.
 
-        A split's label covers the leaves below it that have none of their own. The answers do not change.
+        A split's label covers the leaves below it that have none of their own. The predictions do not change.
         """
         return DecisionTree(decisions.with_labels(self._tree, labels))
 
@@ -256,14 +260,19 @@ class DecisionTree(TreeOutputs):
         """One if/then rule per leaf, with its coverage and fit on the training rows, or on a table if one is given.
 
         `prediction` keeps only one class's rules, `merge` joins sibling leaves that agree, and `details` says where
-        missing and unseen values go. A table with no target gives only each rule's rows.
+        missing and unseen values go. A merged rule has its parent's id, or else its first leaf's. A table with no
+        target gives only each rule's rows.
         """
         rows = optional_rows(self._encoder(reading), table, target, sample_weight)
         return list_rules(self._tree, rows, prediction=prediction, merge=merge, details=details)
 
     @takes_lang
     def explain(self, row: Any, *, lang: Language | None = None, **reading: Unpack[ReadingKeywords]) -> Explanation:
-        """One row's decision path, each step's contribution, and the smallest change that alters the prediction."""
+        """One row's decision path, each step's contribution, and the smallest change that alters the prediction.
+
+        The row is a dict, a list, a pandas series or a table of one row. For regression, any other prediction counts
+        as a change.
+        """
         return Explanation(self._tree, *read_row(self._encoder(reading), row))
 
     @takes_lang
@@ -354,6 +363,8 @@ class DecisionTree(TreeOutputs):
 
         `missing` is the branch that missing values take, counting from 0, or 'own' to add a branch for them. The
         branches end in leaves, unless `keep_subtrees` hands them the subtrees of the node's split on the same column.
+
+        A threshold may be text, written as the tree prints it. A band that no row reaches gives a warning.
         """
         node = self._tree.position_of(node_id)
         examples = self._full_encoder(reading).examples(table, target, sample_weight)

@@ -98,6 +98,7 @@ class Node:
         """The impurity decrease of the node's split, as `rivals` gives it, or None for a leaf.
 
         It is not scaled by the node's share of the table, and it is the gain even if splits were chosen by gain ratio.
+        It allows for missing values, and in `j48` for the number of thresholds that were tried.
         """
         return None if self.is_leaf else float(self._split["gain"])
 

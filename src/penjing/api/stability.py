@@ -38,7 +38,7 @@ def stability(
     """Fit as `fit` does, and again on bootstrap samples, to see how much of the tree is owed to chance.
 
     The result says how often each column is the root or is used at all, how far its top threshold moves, and how often
-    a row's answer changes.
+    a row's prediction changes.
 
     Parameters
     ----------

@@ -22,7 +22,11 @@ class TreeOutputs(FittedTree):
 
     @takes_lang
     def to_text(self, max_depth: int | None = None, details: bool = False, *, lang: Language | None = None) -> str:
-        """The tree as `print` shows it. `details` adds ids, every level, and where missing and unseen values go."""
+        """The tree as `print` shows it. `details` adds ids, every level, and where missing and unseen values go.
+
+        Without `details`, a list of more than 12 levels is shortened. Thresholds always have every digit. The text is
+        exact, while `print` escapes any character that the terminal cannot show.
+        """
         if max_depth is not None:
             max_depth = kinds.Whole().check("max_depth", max_depth)
         return tree_as_text(self._tree, max_depth=max_depth, details=details)
@@ -68,6 +72,8 @@ class TreeOutputs(FittedTree):
         joins sibling leaves that agree. `details` adds ids, every level, and surrogates. `title` replaces the
         heading, `colors` lists colours such as '#d55e00', and `show` adds any of 'counts', 'impurity', 'gain' and
         'id' to each node.
+
+        A split with more than ten branches shows its nine largest. Beyond twenty classes, the rarest are all grey.
         """
         from penjing.views.picture import svg
 
@@ -141,7 +147,7 @@ class TreeOutputs(FittedTree):
         """The report, a single page that works offline. `title` and `colors` are as in `to_svg`.
 
         With a table, as for `evaluate`, it also scores each leaf. If the table has no target, it shows the drift.
-        `costs` price the cut-offs, as in `segments`.
+        `costs` price the cut-offs, as in `segments`. The confusion matrix is shown for up to 30 classes.
         """
         from penjing.views.report import html
 
@@ -156,7 +162,10 @@ class TreeOutputs(FittedTree):
     # Exporting and saving.
 
     def export(self, path: str | os.PathLike[str], **options: Unpack[ExportKeywords]) -> None:
-        """Write the format that the suffix names, such as .svg or .html. The options are those of its `to_` method."""
+        """Write the format that the suffix names, such as .svg or .html. The options are those of its `to_` method.
+
+        The file is written whole or not at all.
+        """
         formats.export(self, path, options)
 
     def to_sql(
@@ -196,5 +205,5 @@ class TreeOutputs(FittedTree):
         return pmml.to_pmml(self._tree)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the tree as JSON, for `penjing.load`."""
+        """Write the tree as JSON, whole or not at all, for `penjing.load`. A pickle of the tree holds the same JSON."""
         saving.save(self._tree, path)

@@ -59,7 +59,7 @@ def cutoff_from(text: str | None) -> Any:
     return None if text is None or text.lower() == "none" else parse_share(text)
 
 
-def _parameter(name: str, option: Definition) -> inspect.Parameter:
+def _parameter(name: str, option: Definition, show_default: bool) -> inspect.Parameter:
     """The parameter from which Typer makes an option's flag."""
     shown: dict[str, Any] = {"help": option.help, "rich_help_panel": option.group}
     annotation: Any
@@ -67,7 +67,7 @@ def _parameter(name: str, option: Definition) -> inspect.Parameter:
         annotation = Annotated[bool | None, typer.Option(f"{flag(name)}/{negated_flag(name)}", **shown)]
     else:
         text = list[str] | None if option.kind.repeats else str | None
-        default = option.default is not None and str(option.default)
+        default = show_default and option.default is not None and str(option.default)
         annotation = Annotated[
             text, typer.Option(flag(name), metavar=option.kind.metavar, show_default=default, **shown)
         ]
@@ -82,7 +82,9 @@ def _with_parameters(command: Callable[..., None], added: list[inspect.Parameter
     return command
 
 
-def takes(option_set: type, *, excluding: tuple[str, ...] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def takes(
+    option_set: type, *, excluding: tuple[str, ...] = (), show_defaults: bool = True
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command a flag for each option of a set. The flags that are given reach its `**options`, parsed."""
     defined = {name: option for name, option in definitions(option_set).items() if name not in excluding}
 
@@ -95,7 +97,7 @@ def takes(option_set: type, *, excluding: tuple[str, ...] = ()) -> Callable[[Cal
                 given["validation"] = table_named(given["validation"])
             command(**arguments, **given)
 
-        return _with_parameters(run, [_parameter(name, option) for name, option in defined.items()])
+        return _with_parameters(run, [_parameter(name, option, show_defaults) for name, option in defined.items()])
 
     return decorate
 

@@ -104,7 +104,7 @@ def _check_edits(given: Mapping[str, Any], growing: list[str], about_tables: lis
         )
 
 
-@takes(RegrowOptions, excluding=("missing",))
+@takes(RegrowOptions, excluding=("missing",), show_defaults=False)
 def edit(
     model: Model,
     data: Annotated[
@@ -157,7 +157,7 @@ def edit(
     """Change a saved tree's splits, cut-off or labels.
 
     The edits are made in the order --collapse, --split, --regrow, --cutoff and --label. The options for growing and
-    pruning apply to --regrow.
+    pruning apply to --regrow, and those that you do not give keep the tree's own settings.
     """
     branch: Any = int(missing) if missing and missing.isdecimal() else missing
     if missing is not None and (not split or kinds.Choice.of(MissingMethod).accepts(missing)) and branch == missing:

@@ -75,7 +75,7 @@ def stability(
     target: Target = None,
     n_repeats: Annotated[int, typer.Option(metavar="N", help="The number of bootstrap samples.")] = DEFAULT_REPEATS,
     cutoff: Annotated[
-        str | None, typer.Option(metavar="RATE", help="Give every tree this cut-off before comparing its answers.")
+        str | None, typer.Option(metavar="RATE", help="Give every tree this cut-off before comparing its predictions.")
     ] = None,
     format_name: FormatFlag = None,
     output: OutputFlag = None,

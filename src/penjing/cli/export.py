@@ -26,7 +26,7 @@ def export(
         ),
     ],
     max_depth: Annotated[
-        int | None, typer.Option(metavar="N", help="Picture: the levels to draw. By default, what fits a slide.")
+        int | None, typer.Option(metavar="N", help="Picture: the depth to draw to. By default, what fits a slide.")
     ] = None,
     direction: Annotated[
         str | None, typer.Option(metavar=kinds.Choice.of(Direction).metavar, help="Picture: which way the tree grows.")

@@ -29,7 +29,10 @@ def predict(
     as_json: AsJson = False,
     **reading: Any,
 ) -> None:
-    """Write a table's rows again, with a `prediction` column, and a `label` if the tree has labels."""
+    """Write a table's rows again, with a `prediction` column, and a `label` if the tree has labels.
+
+    From a Parquet file, timestamps that have a zone are written in UTC, and in JSON, decimals are written as text.
+    """
     table, path = table_named(data), None if output == "-" else output
     check_output(path, model, table)
     tree = penjing.load(model)

@@ -15,7 +15,7 @@ from penjing.messages import tr
 
 def show(
     model: Model,
-    max_depth: Annotated[int | None, typer.Option(metavar="N", help="Show only this many levels.")] = None,
+    max_depth: Annotated[int | None, typer.Option(metavar="N", help="Show the tree only down to this depth.")] = None,
     details: Annotated[
         bool, typer.Option("--details", help="Add ids, every level, and where missing values go.")
     ] = False,

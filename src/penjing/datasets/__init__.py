@@ -16,7 +16,7 @@ class Dataset(built_in.Dataset):
 
     # A pickled estimator may hold one as its `validation`, so this class must stay in this module.
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return str(BuiltInTable(self))
 
     def _repr_html_(self) -> str:

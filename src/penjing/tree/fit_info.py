@@ -30,7 +30,7 @@ class ChosenBy(IntEnum):
 class PathStep:
     """One tree on the cost-complexity path. It is the best for every price from `cp` up to that of the step before.
 
-    Errors are per unit of weight: the error rate, the mean cost, or the mean squared error.
+    An error is the mean loss under the tree's scoring, such as the error rate, the log loss or the squared error.
     """
 
     cp: float

@@ -20,7 +20,9 @@ from penjing.views.task_text import event_name
 class Cutoff:
     """What `with_cutoff(cutoff)` would do on some rows.
 
-    `flagged` is the share of the rows that would get the event as their answer. `precision` is the event's rate among
+    `cutoff` is a round number that flags these leaves and no others.
+
+    `flagged` is the share of the rows that would be predicted as the event. `precision` is the event's rate among
     those, `recall` is their share of all the events, and `cost` is the mean cost per row. `note` marks the
     cheapest, if costs were given, and the one that flags the same leaves as the tree's own cut-off.
     """

@@ -79,7 +79,10 @@ def rival_notes(rivals: Iterable[Rival], *, forced: bool) -> list[str]:
 
 
 class Rivals(TabularDocument, list[Rival]):
-    """A list with a `Rival` for each of some columns at one node, best first."""
+    """A list with a `Rival` for each of some columns at one node, best first.
+
+    If a table was given, `to_dict` also has the test of the tree's `own_split`, with its `unadjusted_p_value`.
+    """
 
     _name = "rivals"
 

@@ -39,7 +39,7 @@ class Segment:
     Attributes
     ----------
     node, rule, prediction, label
-        The leaf's id, the condition that leads to it, its answer, and any label.
+        The leaf's id, the condition that leads to it, its prediction, and any label.
     rows, share
         The rows that reach it, each counted as its sample weight, and their share of all.
     probability
@@ -56,10 +56,10 @@ class Segment:
     mean, median, low, high
         For regression: the target's mean and median, and its 10th and 90th percentiles.
     training
-        If a table was given, the same segment on the training rows.
+        If a table was given, the same segment on the training rows. In a frame, that is `training_rate` and so on.
     holds, order_holds
         If a table was given: whether the rate or mean is within chance of that in training, and whether it is no higher
-        than that of the segment before.
+        than that of the segment before. `holds` is None if there are too few rows to tell.
     check
         What does not hold, in words. It is None if both do.
     """
@@ -100,7 +100,8 @@ class Segments(TabularDocument, list[Segment]):
     """A list with a `Segment` for each leaf, in falling order of the rate or mean in training.
 
     `auc` and `ks` say how well the tree's probability of the `event` ranks the rows, and `training_auc` and
-    `training_ks` say the same of the training rows. For regression they are all None.
+    `training_ks` say the same of the training rows. For regression they are all None. The training figures count a
+    fractional row in each of its leaves, so they may differ a little from those of the same rows given as a table.
     """
 
     _name = "segments"

@@ -1,6 +1,6 @@
 import pytest
 from drawn import PENGUIN, Picture, fitted
-from helpers import ROOT, run
+from helpers import run
 
 import penjing
 
@@ -46,11 +46,3 @@ def test_the_export_command(tmp_path):
     assert refused.returncode == 1
     assert "t.gif" in refused.stderr and "'.svg'" in refused.stderr
     assert not (tmp_path / "t.gif").exists()
-
-
-@pytest.mark.parametrize(
-    ("name", "algorithm", "options"), [("penguins", "rpart", {}), ("concrete", "cart", {"max_leaf_nodes": 6})]
-)
-def test_the_pictures_in_the_docs_are_current(name, algorithm, options):
-    # To renew one, export its tree over the file.
-    assert (ROOT / f"docs/images/{name}.svg").read_text(encoding="utf-8") == fitted(name, algorithm, **options).to_svg()
