@@ -20,8 +20,8 @@ from benchmarks import problems
 from benchmarks.figures import rewrite
 
 ROOT = Path(__file__).parents[1]
-N_ROUNDS = 9
-SECONDS_PER_TIMING = 0.5
+N_ROUNDS = 41
+SECONDS_PER_TIMING = 0.05
 
 
 def _works() -> dict[str, Callable[[], object]]:
@@ -41,12 +41,14 @@ def _works() -> dict[str, Callable[[], object]]:
 
 def _serve() -> None:
     """Time the work that each line of input names. The first line of output says what each gives."""
+    assert Path(penjing.__file__).is_relative_to(os.environ["PYTHONPATH"])
     works = _works()
     print(json.dumps({name: hashlib.sha256(pickle.dumps(work())).hexdigest() for name, work in works.items()}))
     for line in sys.stdin:
         work = works[line.strip()]
-        number = max(1, int(SECONDS_PER_TIMING / timeit(work, number=1)))
-        print(timeit(work, number=number) / number)
+        seconds = timeit(work, number=1)
+        number = int(SECONDS_PER_TIMING / seconds)
+        print(timeit(work, number=number) / number if number else seconds)
 
 
 def _timer(package: Path) -> subprocess.Popen[str]:
@@ -60,11 +62,15 @@ def _seconds(timer: subprocess.Popen[str], name: str) -> float:
     return float(timer.stdout.readline())
 
 
+def _time_text(seconds: float) -> str:
+    return f"{seconds * 1e3:,.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.1f} µs"
+
+
 def main() -> None:
     """Print the table, and put it in the page. The builds take turns, so that the machine affects them alike."""
     (wheel,) = (ROOT / "dist").glob("*abi3*.whl")
     lines = [
-        "| Work | Built for one Python | abi3 wheel | Ratio | Range of the ratio |",
+        "| Work | Built for one Python | abi3 wheel | Ratio | Middle half |",
         "| ---" + " | ---:" * 4 + " |",
     ]
     with tempfile.TemporaryDirectory() as folder:
@@ -75,9 +81,9 @@ def main() -> None:
                 raise SystemExit("The wheel gives other trees or predictions. Run `make wheel` again.")
             for name in results:
                 times = np.array([[_seconds(timer, name) for timer in (own, abi3)] for _ in range(N_ROUNDS)])
-                medians = " | ".join(f"{seconds * 1e3:.3g} ms" for seconds in np.median(times, axis=0))
-                low, ratio, high = np.percentile(times[:, 1] / times[:, 0], [0, 50, 100])
-                lines.append(f"| {name} | {medians.replace('e+03 ms', ' s')} | {ratio:.2f} | {low:.2f} to {high:.2f} |")
+                medians = " | ".join(map(_time_text, np.median(times, axis=0)))
+                low, ratio, high = np.percentile(times[:, 1] / times[:, 0], [25, 50, 75])
+                lines.append(f"| {name} | {medians} | {ratio:.2f} | {low:.2f} to {high:.2f} |")
     print(*lines, sep="\n")
     rewrite("internals/building.md", "\n".join(lines))
 

@@ -16,9 +16,10 @@ from penjing.options.meanings import MEANINGS
 pytestmark = pytest.mark.filterwarnings("ignore:.*font")
 
 # With Chinese names and values, any other Latin word in the output is an English one that the catalogue lacks.
-NOTATION = "AUC KS PSI RMSE MAE Brier Bonferroni Kass Nadeau Bengio CHAID Ent Gini Gain Var Dev IV Dv df log2 ln cp utf csv json svg"
+NAMES = "Brier Bonferroni Kass Nadeau Bengio CHAID"
+NOTATION = "AUC KS PSI RMSE MAE Ent Gini Gain Var Dev IV Dv df log2 ln cp utf csv json svg"
 # A note under the segments names the fields `low` and `high`.
-ALLOWED = {*NOTATION.split(), "low", "high", *MEANINGS["algorithm"]}
+ALLOWED = {*NAMES.split(), *NOTATION.split(), "low", "high", *MEANINGS["algorithm"]}
 
 
 def english_in(text):

@@ -80,8 +80,8 @@ class CrossValidation(Document, Trial):
     """One algorithm's results over some folds: `score`, `spread`, `baseline`, `fold_scores`, `leaves` and `seconds`.
 
     `metric` names what the score is. For two classes there are also `accuracy`, `auc` and `log_loss`. `baselines`
-    has each metric for always guessing the majority or the mean, and `too_few_rows` says that the table is too small for
-    the scores to mean much.
+    has each metric for always guessing the majority or the mean, and `too_few_rows` says that the table is too small
+    for the scores to mean much.
     """
 
     def _contents(self) -> dict[str, Any]:
