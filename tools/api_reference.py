@@ -92,7 +92,8 @@ def blocks() -> Iterator[str]:
     """The page."""
     yield "# Python API"
     yield wrapped(
-        "Everything here is imported with `import penjing`. `**options` and `**reading` stand for the "
+        "Everything here is imported with `import penjing`, and `penjing.__version__` names the release. "
+        "`**options` and `**reading` stand for the "
         "[options](options.md), and `lang` chooses [the language](../how-to/chinese.md) of the result. "
         "The package is typed, so an editor completes the options and a type checker rejects a misspelt one."
     )

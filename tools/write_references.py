@@ -47,7 +47,8 @@ def option_blocks() -> Iterator[str]:
     yield wrapped(
         "An option has the same name and meaning in `penjing.fit`, in the estimators and on the command line. An "
         "option that is not given, or is None, takes the default of the [algorithm](algorithms.md). Options that "
-        "contradict each other are an error. In Python, a column is given by its name or its position."
+        "contradict each other are an error. In Python, a column is given by its name or its position. The "
+        "options for pictures go to `to_svg`, `export` and their like, and not to `fit`."
     )
     for group in GROUPS:
         if rows := [_option_row(name, option) for name, option in OPTIONS.items() if option.group == group]:

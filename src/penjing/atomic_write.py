@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from penjing.errors import Error, quoted
+from penjing.errors import Error, cause_of, quoted
 from penjing.messages import tr
 
 
@@ -33,7 +33,7 @@ def atomic(path: str | os.PathLike[str], encoding: str | None = "utf-8") -> Iter
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise Error(tr("Cannot write {path}: {cause}.", path=path, cause=error.strerror)) from error
+        raise Error(tr("Cannot write {path}: {cause}.", path=path, cause=cause_of(error))) from error
     finally:
         if not direct and draft.exists():
             draft.unlink()

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import errno
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -85,3 +86,14 @@ def suggestion(wanted: object, choices: Iterable[object]) -> str:
     """A sentence that suggests the closest choice, or lists the choices if none is close."""
     options = list(choices)
     return did_you_mean(wanted, options) or tr("Choose from {choices}.", choices=listed(options))
+
+
+def cause_of(error: OSError) -> str:
+    """What the operating system said. Its commonest reasons are in the catalogue."""
+    reasons = {
+        errno.ENOENT: tr("No such file or directory"),
+        errno.EACCES: tr("Permission denied"),
+        errno.EISDIR: tr("Is a directory"),
+        errno.ENOSPC: tr("No space left on device"),
+    }
+    return reasons.get(error.errno or 0) or error.strerror or str(error)

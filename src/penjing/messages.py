@@ -119,13 +119,18 @@ def current_language() -> str:
     return _language.get() or _language_of(os.environ.get(LANGUAGE_VARIABLE, ""))
 
 
+def is_language_set() -> bool:
+    """Whether the language has been set, so that PENJING_LANG has no say."""
+    return _language.get() is not None
+
+
 def set_language(lang: str) -> None:
     """Change the language until the enclosing `language` block ends."""
     _language.set(lang)
 
 
 @contextmanager
-def language(lang: str) -> Iterator[None]:
+def language(lang: str | None) -> Iterator[None]:
     """Translate the messages that are made inside the block into a language that has a folder in `locale/`."""
     token = _language.set(lang)
     try:

@@ -255,4 +255,4 @@ def test_cutoffs_state_their_costs_and_mark_the_cheapest_and_the_one_in_use():
     cutoffs = tree.segments(costs={"bad": {"good": 20}}).cutoffs
     assert [(row.cutoff, row.note) for row in cutoffs] == [(0.3, "in use"), (0.1, "cheapest"), (0.02, None)]
     for view in (str(cutoffs), tree.to_html(costs={"bad": {"good": 20}})):
-        assert "The costs are 20 for taking bad for good, 1 for taking good for bad." in view
+        assert "20 for predicting good when it is bad, 1 for predicting bad when it is good." in view

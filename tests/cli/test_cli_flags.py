@@ -52,4 +52,4 @@ def test_every_option_that_a_message_names_has_a_flag():
     # An f-string's `{option.name}` reads a variable, and is not a message.
     named = set(re.findall(r"\{option\.(\w+)", re.sub(r'\bf"[^"\n]*"', "", sources)))
     assert "max_depth" in named
-    assert {name for name in named if flag(name) not in flags} == set()
+    assert {name for name in named if flag(name) not in flags} == {"columns"}  # Only Python has `plot.boundary`.

@@ -70,3 +70,26 @@ def test_wrapping_the_help_loses_no_character(monkeypatch):
     narrow = characters("60")
     assert narrow == characters("110")
     assert all("".join(text.split()) in narrow for text in helps)
+
+
+def test_help_is_shown_whatever_is_wrong_with_the_other_arguments():
+    done = run("show", "--max-depth", "x", "--help", "--lang", "zh")
+    assert (done.returncode, done.stdout.split()[0]) == (0, "用法：penjing")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            "fit cats --max-dept 2",
+            "There is no option '--max-dept'. Did you mean '--max-depth'? See `penjing fit --help`.",
+        ),
+        ("fit", "DATA is required. See `penjing fit --help`."),
+        ("export m.json", "--output is required. See `penjing export --help`."),
+        ("fitt cats", "There is no command 'fitt'. Did you mean 'fit'? See `penjing --help`."),
+    ],
+)
+def test_a_mistake_in_the_arguments_is_named_in_either_language(arguments, message):
+    english, chinese = (run("--lang", lang, *arguments.split()) for lang in ("en", "zh"))
+    assert (english.returncode, english.stderr.splitlines()[1:]) == (2, [f"Error: {message}"])
+    assert chinese.returncode == 2 and "错误" in chinese.stderr and "See" not in chinese.stderr

@@ -226,6 +226,7 @@ def test_a_long_band_of_an_ordered_category_is_named_by_its_ends():
     tree = penjing.fit(table, "y", ordered="grade", levels={"grade": grades}, max_depth=0).split(
         0, table, "grade", "E5"
     )
-    assert "grade in {A1 to E5}" in str(tree)
-    assert ">F1 to F5<" in tree.to_svg()
+    assert "grade in {up to E5}" in str(tree)
+    assert ">F1 and above<" in tree.to_svg()
+    assert "grade in {B1 to E5}" in str(tree.split(0, table, "grade", ["A5", "E5"]))
     assert "Classification tree, steered by hand" in tree.to_html()

@@ -158,7 +158,7 @@ def test_a_setting_has_its_own_validation_table_in_duckdb_too():
         ({"x": "cart"}, {}, "setting 'x': Its options must be a dict"),
         ({3: {}}, {}, "name must be some text, not 3"),
         ({}, {}, "no settings to compare"),
-        (["cart"], {}, "For one algorithm, use cross_validate"),
+        (["cart"], {}, "only with named settings"),
     ],
 )
 def test_a_bad_setting_is_refused(settings, shared, message):

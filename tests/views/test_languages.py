@@ -154,6 +154,8 @@ def test_a_language_that_we_lack_is_refused_by_its_source(monkeypatch):
     assert "--lang must be one of 'en', 'zh', not 'fr'" in run("datasets", "--lang", "fr").stderr
     monkeypatch.setenv("PENJING_LANG", "../fr")
     assert "PENJING_LANG must be one of 'en', 'zh', not '../fr'" in run("datasets").stderr
+    for arguments in (["--lang", "en", "datasets"], ["datasets", "--lang", "en"], ["--help"], ["--version"]):
+        assert run(*arguments).returncode == 0
     with pytest.raises(penjing.Error, match="PENJING_LANG must be one of"):
         tree.rules()
 
@@ -172,6 +174,8 @@ def test_no_english_is_left_in_the_commands_output_errors_or_warnings(tmp_path):
         "export 树.json -o 图.svg": 0,
         "explain 树.json --set 年龄=30,城市=深圳": 0,
         "fit 表.csv -t 结局": 1,
+        "fit 无.csv -t 结果": 1,
+        "show 无.json": 1,
         "fit 表.csv -t 结果 --max-depth 深": 1,
         "edit 树.json 表.csv --split 0 --column 年龄 --threshold 大": 1,
     }
@@ -187,3 +191,16 @@ def test_no_english_is_left_in_the_commands_output_errors_or_warnings(tmp_path):
 def test_a_level_that_reads_as_missing_in_chinese_is_quoted():
     tree = penjing.fit({"x": ["缺失", "有"]}, ["a", "b"], algorithm="id3")
     assert 'x = "缺失"' in tree.to_text(lang="zh")
+
+
+def test_the_cheapest_cutoff_is_marked_alike_for_a_program_in_every_language():
+    tree = penjing.fit("loans", algorithm="cart", max_depth=2)
+    english, chinese = (tree.segments(costs={"bad": {"good": 6}}, lang=lang).cutoffs for lang in ("en", "zh"))
+    assert "cheapest" in [cutoff.note for cutoff in chinese]
+    assert list(chinese) == list(english)
+    assert "cheapest" not in str(chinese)
+
+
+def test_fit_says_where_the_language_is_given():
+    with pytest.raises(penjing.Error, match="PENJING_LANG"):
+        penjing.fit("cats", lang="zh")

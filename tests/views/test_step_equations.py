@@ -200,3 +200,13 @@ def test_users_text_stays_text_in_the_equations_and_the_pictures():
     assert not re.search("<(i|b|u|script)>", steps.to_html())
     assert {"<i>x</i>", "<u>y", "<script>", "{{ 7 * 7 }}"} <= set(pictures(steps.to_html())[0])
     assert on_page(steps)[0].startswith("Gini_index(D, <i>x</i> = ")
+
+
+@pytest.mark.parametrize(
+    "options", [{"algorithm": "id3"}, {"algorithm": "c45"}, {"algorithm": "id3", "criterion": "gini"}]
+)
+def test_each_nodes_impurity_holds_as_printed_when_rows_are_fractional(options):
+    lines = re.findall(r"^(?:Ent|Gini)\(D\) = .*", str(penjing.steps("watermelon-2.0-alpha", **options)), re.MULTILINE)
+    assert len(lines) > 5 and all(line.count(" = ") == 2 for line in lines)
+    for line in lines:
+        check_on_a_calculator(line.replace("²", "**2"))

@@ -143,7 +143,7 @@ def test_an_ordered_split_reopens_with_its_missing_branch_and_is_named_by_its_en
     client.cut(0, "grade", "E", missing=0)
     own = client.column_view(node=0, column=0)["own"]
     assert (own["cuts"], own["missing"]) == (["E"], 0)
-    assert [child["condition"] for child in client.preview(node=0, form=own)["children"]] == ["A to E", "F, G, H"]
+    assert [child["condition"] for child in client.preview(node=0, form=own)["children"]] == ["up to E", "F, G, H"]
 
 
 def test_the_preview_says_which_names_and_subtrees_are_kept_and_which_are_dropped(bench):

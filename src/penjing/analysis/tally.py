@@ -1,6 +1,5 @@
 """Count some rows at a tree's leaves. Rules, segments, drift and the report all start from such a tally."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -16,8 +15,8 @@ from penjing.tasks import LeafSummary
 from penjing.tree import routing
 from penjing.tree.tree import Tree
 
-# A table is taken for the training table if every node gets its training rows to within this share.
-TRAINING_ROWS_TOLERANCE = 0.02
+# Sums of the same weights differ by at most this share, after rounding in a saved file or another order of adding.
+ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -75,12 +74,18 @@ class Tally:
 
     def looks_like_training(self, tree: Tree) -> bool:
         """Whether the rows reach the nodes in the same numbers as the training rows did."""
-        return len(tree) > 1 and np.allclose(self.rows, tree.rows, rtol=TRAINING_ROWS_TOLERANCE, atol=0)
+        return len(tree) > 1 and _are_as_many(tree, self.rows, tree.rows)
+
+
+def _are_as_many(tree: Tree, rows: Floats | float, training: Floats | float) -> bool:
+    # In training, a few rows that no surrogate places may take another branch. Chance would move √rows of them.
+    has_surrogates = tree.splits.tests.shape[1] > 1
+    return bool(np.all(np.abs(rows - training) <= ROUNDING * training + has_surrogates * np.sqrt(training) / 10))
 
 
 def are_training_rows(tree: Tree, weight: float, count: Callable[[], Tally]) -> bool:
     """Whether some rows of this total weight look like the training rows. They are counted only if it is the same."""
-    return math.isclose(weight, tree.rows[0], rel_tol=TRAINING_ROWS_TOLERANCE) and count().looks_like_training(tree)
+    return _are_as_many(tree, weight, tree.rows[0]) and count().looks_like_training(tree)
 
 
 def _summaries(tree: Tree, rows: Floats, fit_totals: Floats, event_totals: dict[str, Floats]) -> list[LeafSummary]:

@@ -175,7 +175,9 @@ def compare(
         settings = [_Entry(name, own, frozenset(algorithms[name])) for name, own in by_name.items()]
         return _compare(table, target, shared, settings, are_defaults=False)
     if options.get("algorithm") is not None:
-        raise Error(tr("compare takes a list in {option.algorithms}. For one algorithm, use cross_validate."))
+        raise Error(
+            tr("compare takes a list in {option.algorithms}. It takes one {option.algorithm} only with named settings.")
+        )
     given = [] if algorithms is None else kinds.Labels().check("algorithms", algorithms)
     names = [kinds.Choice.of(Algorithm).check("algorithms", name) for name in given]
     shared = Options.checked(options)

@@ -7,7 +7,8 @@ from typing import Any
 
 from penjing.errors import Error, listed, quoted, warn
 from penjing.messages import Option, tr
-from penjing.options import GrowingOptions, Options, definitions
+from penjing.options import GrowingOptions, Options, definitions, kinds
+from penjing.options.choices import Algorithm
 
 # The options that choose the folds, and what is measured on them.
 _SCORING_OPTIONS = ("cv", "random_state", "scoring", "event")
@@ -54,6 +55,18 @@ def _laid_over(shared: Options, setting: Any) -> Options:
     return options
 
 
+def _refuse_misleading_name(name: str, algorithm: str) -> None:
+    algorithms = kinds.Choice.of(Algorithm)
+    if algorithms.accepts(name) and (named := algorithms.normalise(name)) != algorithm:
+        raise Error(
+            tr(
+                "The name is only a label, and this would run {actual}. Add {wanted} to the setting, or rename it.",
+                actual=Option("algorithm", algorithm),
+                wanted=Option("algorithm", named),
+            )
+        )
+
+
 def _warn_of_columns_let_in(name: str, shared: Any, own: Any) -> None:
     """Warn if a setting's `ignore` looks as if it was meant to add to the shared one. An empty one is deliberate."""
     if own and (let_in := [column for column in shared or () if column not in own]):
@@ -77,5 +90,6 @@ def options_by_setting(shared: Options, settings: Mapping[Any, Any]) -> dict[str
             raise Error(tr("A setting's name must be some text, not {value}.", value=quoted(name)))
         with naming_setting(name):
             by_name[name] = _laid_over(shared, setting)
+            _refuse_misleading_name(name, by_name[name].algorithm)
         _warn_of_columns_let_in(name, shared.ignore, by_name[name].ignore)
     return by_name

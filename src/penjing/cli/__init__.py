@@ -14,8 +14,8 @@ from penjing.cli.arguments import with_lang_flag
 from penjing.cli.console import print_error, print_warning
 from penjing.cli.endings import reporting_failed_writes, stopping_as_on_ctrl_c
 from penjing.cli.flags import as_flag
-from penjing.cli.help_text import Command, Program
-from penjing.messages import Message, current_language, language, spelling, tr
+from penjing.cli.typer_classes import Command, Program
+from penjing.messages import Message, language, spelling, tr
 
 # The commands, under the headings of `penjing --help`.
 COMMANDS: dict[str, list[Callable[..., None]]] = {
@@ -73,7 +73,7 @@ def main() -> None:
             printed.add(str(message))
             print_warning(_message_of(message))
 
-    with warnings.catch_warnings(), spelling(as_flag), language(current_language()):
+    with warnings.catch_warnings(), spelling(as_flag), language(None):
         warnings.simplefilter("always", penjing.DataWarning)
         warnings.showwarning = show_warning
         try:

@@ -122,4 +122,5 @@ def with_lang_flag(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _use_language(lang: str | None) -> None:
-    set_language(chosen_language(lang))
+    if lang is not None:
+        set_language(chosen_language(lang))

@@ -20,8 +20,8 @@ from penjing.cli.arguments import (
     takes,
 )
 from penjing.cli.console import print_json, print_saved, print_text, progress_bar
-from penjing.cli.outputs import check_output
-from penjing.errors import Error, quoted
+from penjing.cli.outputs import check_output, warn_if_export_name
+from penjing.errors import Error, listed, quoted, warn
 from penjing.messages import Option, tr
 from penjing.options import ReadingOptions, RegrowOptions, definitions, kinds
 from penjing.options.choices import MissingMethod
@@ -33,6 +33,7 @@ NewModel = Annotated[str | None, typer.Option("--output", "-o", metavar="MODEL",
 def _save_and_print(
     tree: penjing.DecisionTree, output: str | None, change: ScoreChange | None = None, *, as_json: bool, details: bool
 ) -> None:
+    warn_if_export_name(output)
     if output is not None:
         tree.save(output)
     if as_json:
@@ -46,6 +47,17 @@ def _save_and_print(
             print(tr("The new tree is not saved. Give {option.output} to keep it."), file=sys.stderr)
 
 
+def _warn_of_lost_labels(before: penjing.DecisionTree, after: penjing.DecisionTree) -> None:
+    if lost := [label for node, label in before.labels.items() if after.labels.get(node) != label]:
+        warn(
+            tr(
+                "The nodes with the labels {labels} are gone. Their rows now get the label of a node above, if any has "
+                "one, so check the labels.",
+                labels=listed(dict.fromkeys(lost)),
+            )
+        )
+
+
 def prune(
     model: Model,
     max_leaf_nodes: Annotated[int, typer.Option(metavar="N", help="Maximum number of leaves to keep.")],
@@ -55,7 +67,9 @@ def prune(
 ) -> None:
     """Prune a saved tree to its best few leaves, without refitting."""
     check_output(output)
-    pruned = penjing.load(model).prune(max_leaf_nodes, scoring=scoring)
+    tree = penjing.load(model)
+    pruned = tree.prune(max_leaf_nodes, scoring=scoring)
+    _warn_of_lost_labels(tree, pruned)
     _save_and_print(pruned, output, as_json=as_json, details=False)
 
 
@@ -185,6 +199,7 @@ def edit(
             tree = tree.split(split[0], table, column, threshold or None, groups, **branches, **columns, **reading)
         for node in regrow or ():
             tree = tree.regrow(node, table, **columns, **options)
+    _warn_of_lost_labels(before, tree)
     if cutoff is not None:
         tree = tree.with_cutoff(cutoff_from(cutoff), event=event)
     tree = tree.with_labels(labels)

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from penjing.errors import Error
+from penjing.errors import Error, cause_of
 from penjing.messages import tr
 
 # Windows has no SIGHUP.
@@ -62,4 +62,4 @@ def reporting_failed_writes() -> Iterator[None]:
         if isinstance(error, BrokenPipeError):
             sys.exit(1)
         place = error.filename or tr("the output")
-        raise Error(tr("Cannot write {path}: {cause}.", path=place, cause=error.strerror or error)) from None
+        raise Error(tr("Cannot write {path}: {cause}.", path=place, cause=cause_of(error))) from None

@@ -10,7 +10,7 @@ from penjing.api.fit_summary import held_out_text, summary_dict, summary_text
 from penjing.api.scored_fit import fit_and_score
 from penjing.cli.arguments import AsJson, Data, Target, optional_table, table_named, takes
 from penjing.cli.console import print_json, print_saved, print_text, progress_bar
-from penjing.cli.outputs import check_output
+from penjing.cli.outputs import check_output, warn_if_export_name
 from penjing.options import Options
 
 
@@ -32,6 +32,7 @@ def fit(
     """Grow a tree, print it with its scores, and save it."""
     table, test_table = table_named(data), optional_table(test)
     check_output(output, table, test_table, options.get("validation"))
+    warn_if_export_name(output)
     with ExitStack() as stack:
         with progress_bar():
             result = stack.enter_context(

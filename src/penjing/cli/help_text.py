@@ -3,12 +3,8 @@
 import re
 import shutil
 from collections.abc import Iterator
-from typing import Any
 
-from typer.core import TyperCommand, TyperGroup
-
-from penjing.cli.console import print_text
-from penjing.cli.help_page import Entry, HelpPage, command_page, program_page
+from penjing.cli.help_page import Entry, HelpPage
 from penjing.messages import tr
 from penjing.views.format import width
 
@@ -41,13 +37,15 @@ def _section(entries: list[Entry], room: int) -> Iterator[str]:
             yield from _wrapped(f"{'':{column + 6}}{choice:{max(map(len, entry.choices))}}  ", meaning, room)
 
 
-def _usage_line(page: HelpPage) -> str:
+def usage_line(page: HelpPage) -> str:
+    """The first line of the help, which also opens an error in the arguments."""
     return tr("Usage: {command}", command=page.usage)
 
 
-def help_text(page: HelpPage, room: int) -> str:
-    """A page in lines of at most `room` cells. An example's command is never broken."""
-    lines = [_usage_line(page)]
+def help_text(page: HelpPage) -> str:
+    """A page in lines that fit the terminal. An example's command is never broken."""
+    room = min(max(shutil.get_terminal_size().columns - 1, NARROWEST), WIDEST)
+    lines = [usage_line(page)]
     for paragraph in page.paragraphs:
         lines += ["", *_wrapped("", paragraph, room)]
     for heading, entries in page.sections.items():
@@ -56,44 +54,3 @@ def help_text(page: HelpPage, room: int) -> str:
     for caption, command in page.examples.items():
         lines += [*_wrapped("  ", caption, room), f"    {command}"]
     return "\n".join(lines)
-
-
-class _OwnHelp:
-    """Replaces the help of a Typer command or group."""
-
-    def _page(self) -> HelpPage:
-        raise NotImplementedError
-
-    def get_usage(self, ctx: Any) -> str:
-        """The line that opens an error in the arguments."""
-        return _usage_line(self._page())
-
-    def get_help(self, ctx: Any) -> str:
-        """The text of `--help`."""
-        return help_text(self._page(), min(max(shutil.get_terminal_size().columns - 1, NARROWEST), WIDEST))
-
-    def get_help_option(self, ctx: Any) -> Any:
-        """`--help`, which waits for `--lang` wherever that stands, and prints as any other output does."""
-
-        def show(ctx: Any, _: object, asked: bool) -> None:
-            if asked:
-                print_text(ctx.get_help())
-                ctx.exit()
-
-        option = super().get_help_option(ctx)  # type: ignore[misc]
-        option.is_eager, option.callback = False, show
-        return option
-
-
-class Command(_OwnHelp, TyperCommand):
-    """A command whose help has groups of options, the meaning of each choice, and examples."""
-
-    def _page(self) -> HelpPage:
-        return command_page(self)
-
-
-class Program(_OwnHelp, TyperGroup):
-    """The `penjing` command, whose help lists the others with their whole summaries."""
-
-    def _page(self) -> HelpPage:
-        return program_page(self)

@@ -33,7 +33,9 @@ def _options_in(flags: str) -> dict[str, Any]:
     @takes(Options)
     def collect(context: typer.Context, **options: Any) -> None:
         for word in context.args:
-            hint = did_you_mean(word, list(map(flag, definitions(Options)))) or tr("It takes the flags of `fit`.")
+            hint = did_you_mean(word, list(map(flag, definitions(Options)))) or tr(
+                "It takes the flags for growing and pruning."
+            )
             raise Error(tr("There is no option {name}. {hint}", name=quoted(word), hint=hint))
         found.update(options)
 

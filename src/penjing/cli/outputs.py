@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from penjing.errors import Error
+from penjing.atomic_write import output_suffix
+from penjing.errors import Error, warn
+from penjing.export.formats import FORMATS
 from penjing.input_files import database_named, files_behind_view, input_files
 from penjing.messages import tr
 
@@ -46,3 +48,16 @@ def check_output(output: str | None, *inputs: object) -> None:
             raise Error(tr("The output {path} is also an input. Write to another file.", path=output))
     if database_named(path):
         raise Error(tr("Cannot write {path}: penjing only reads DuckDB databases. Write to another file.", path=output))
+
+
+def warn_if_export_name(output: str | None) -> None:
+    """Warn if a tree is being saved under a name that promises a picture or a program."""
+    if output is not None and output_suffix(output) in FORMATS:
+        warn(
+            tr(
+                "{path} will hold a saved tree, which is JSON. For a {suffix} file, save the tree as .json and run "
+                "`penjing export`.",
+                path=output,
+                suffix=output_suffix(output),
+            )
+        )

@@ -24,6 +24,10 @@ from penjing.tree.splits import Splits
 OWN_BRANCH = "own"
 
 
+def _kind_name(column: Column) -> str:
+    return {"date": tr("date"), "datetime": tr("datetime"), "time": tr("time")}.get(column.kind) or tr("number")
+
+
 def _level_code(column: Column, matcher: Matcher, level: Any) -> int:
     code = matcher.code_of_argument(level)
     if code is None:
@@ -80,7 +84,7 @@ def encoded_threshold(schema: Schema, position: int, threshold: Any, cells: Floa
             tr(
                 "The threshold for {name} must be a finite {kind}, not {value}.",
                 name=quoted(column.name),
-                kind=column.kind,
+                kind=_kind_name(column),
                 value=quoted(threshold),
             )
         )

@@ -14,6 +14,7 @@ from penjing.messages import Option, tr
 from penjing.options import Options, RegrowOptions, resolution
 from penjing.options.recipes import RECIPES
 from penjing.tables.examples import Examples
+from penjing.tables.row_numbers import warn_of_id
 from penjing.threads import thread_count
 from penjing.train.pipeline import Host, train
 from penjing.train.validation import validation_table
@@ -106,6 +107,15 @@ def _can_validate(options: Options, rows: Examples, validation: Examples | None)
 
 def regrow(session: Session, node: int, given: Mapping[str, Any]) -> Session:
     """Grow the tree afresh below a node. Forced splits there stay, as do the splits that lead to them."""
+    grown = _regrown(session, node, given)
+    # `auto` leaves a row number out and says so, but another algorithm may now take it up.
+    for position in sorted({*grown.tree.used_columns} - {*session.tree.used_columns}):
+        if (column := grown.tree.schema.columns[position]).row_number:
+            warn_of_id(column)
+    return grown
+
+
+def _regrown(session: Session, node: int, given: Mapping[str, Any]) -> Session:
     session.check_classes()
     given = {name: value for name, value in given.items() if value is not None}
     tree, options = session.tree, _options(session.tree, given)

@@ -35,6 +35,13 @@ def definitions(option_set: type) -> dict[str, Definition]:
     return {declared.name: declared.metadata["definition"] for declared in fields(option_set)}
 
 
+def _no_language_hint() -> str:
+    return tr(
+        "Give it to what shows the result, as in `tree.to_text(lang='zh')`, "
+        "or set the environment variable PENJING_LANG."
+    )
+
+
 class OptionSet:
     """The base of the dataclasses whose fields are options."""
 
@@ -44,7 +51,8 @@ class OptionSet:
         known = definitions(cls)  # type: ignore[arg-type]
         for name in given:
             if name not in known:
-                raise Error(tr("There is no option {name}. {hint}", name=quoted(name), hint=suggestion(name, known)))
+                hint = _no_language_hint() if name == "lang" else suggestion(name, known)
+                raise Error(tr("There is no option {name}. {hint}", name=quoted(name), hint=hint))
         return cls(**{name: known[name].kind.check(name, value) for name, value in given.items() if value is not None})
 
     def without(self, names: Iterable[str]) -> Self:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
 from penjing.errors import Error, listed, quoted
-from penjing.messages import LANGUAGE_VARIABLE, current_language, language, tr
+from penjing.messages import LANGUAGE_VARIABLE, current_language, is_language_set, language, tr
 from penjing.options.choices import Language
 from penjing.options.kinds import LanguageTag
 
@@ -20,7 +20,7 @@ def chosen_language(lang: object) -> str:
     """The language that a `lang` argument asks for. None stands for the current one, which PENJING_LANG may set."""
     if lang is not None:
         return LANGUAGES.check("lang", lang)
-    if (tag := os.environ.get(LANGUAGE_VARIABLE)) and not LANGUAGES.accepts(tag):
+    if not is_language_set() and (tag := os.environ.get(LANGUAGE_VARIABLE)) and not LANGUAGES.accepts(tag):
         raise Error(
             tr(
                 "The environment variable {name} must be one of {choices}, not {value}.",

@@ -301,7 +301,8 @@ class Encoder:
             raise Error(
                 tr(
                     "No column named {name} in {source} to score against. "
-                    "Give the target too: as {option.target}, or for validation rows as a (table, target) pair.",
+                    "Name its column in {option.target}. "
+                    "In Python, validation rows may also be a (table, target) pair.",
                     name=quoted(schema.target.name),
                     source=raw.source,
                 )

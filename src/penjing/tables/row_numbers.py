@@ -70,7 +70,8 @@ def _looks_like_id(column: Column, values: Floats) -> bool:
     )
 
 
-def _warn_of_id(column: Column) -> None:
+def warn_of_id(column: Column) -> None:
+    """Warn that a tree may split on a column that looks like an ID."""
     warn(
         tr(
             "Column {name} looks like a row number or an ID, which says nothing about new rows. "
@@ -97,7 +98,7 @@ def with_row_numbers(columns: Sequence[Column], found: Sequence[bool], options: 
                 )
             )
         else:
-            _warn_of_id(column)
+            warn_of_id(column)
     return marked
 
 
@@ -108,5 +109,5 @@ def checked_for_ids(
     found = [_is_row_number(column, own, n_left_out) for column, own in zip(columns, values.T, strict=True)]
     for column, own, is_found in zip(columns, values.T, found, strict=True):
         if not is_found and column.name not in doubted and _looks_like_id(column, own):
-            _warn_of_id(column)
+            warn_of_id(column)
     return with_row_numbers(columns, found, options)

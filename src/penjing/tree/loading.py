@@ -18,7 +18,7 @@ import numpy as np
 from penjing import limits
 from penjing.arrays import Floats, Indices
 from penjing.column import Column, Label, encode_moment, text_of
-from penjing.errors import Error, quoted
+from penjing.errors import Error, cause_of, quoted
 from penjing.kernels.records import (
     AT_MOST,
     BELOW,
@@ -428,4 +428,4 @@ def load(path: str | os.PathLike[str]) -> Tree:
                 )
             return parse(file.read(limits.MODEL_BYTES), path)
     except OSError as error:
-        raise Error(tr("Cannot read the model {path}: {cause}.", path=path, cause=error.strerror)) from None
+        raise Error(tr("Cannot read the model {path}: {cause}.", path=path, cause=cause_of(error))) from None

@@ -33,6 +33,8 @@ REGION_OPACITY = 0.5
 MAX_NOTE_WIDTH = 560  # In pixels.
 # These are shares of the plotted range. The outer regions reach far beyond it, for a user who widens the axes.
 MARGIN, REACH = 0.06, 20
+# matplotlib can label only the years 1 to 9999. These are in days since 1970.
+FIRST_DAY, LAST_DAY = -719_162, 2_932_896
 # A marker for each colour of the palette. A tuple is a star, by its points and its angle.
 MARKERS: tuple[Any, ...] = (
     *"os^DvPX*<>phd",
@@ -221,6 +223,9 @@ def draw_boundary(tree: Tree, rows: Rows, positions: Sequence[int], ax: "Axes | 
     points, regions = _points(rows, positions), rectangles_of(tree, positions)
     xy, regions = points.xy / units, Rectangles(regions.leaves, regions.bounds / units[:, None])
     limits = np.array([_limits(np.append(xy[:, axis], regions.bounds[:, axis])) for axis in (0, 1)])
+    for axis, column in enumerate(columns):
+        if column.kind in ("date", "datetime"):
+            limits[axis] = limits[axis].clip(FIRST_DAY, LAST_DAY)
     reach = limits + REACH * np.diff(limits) * [-1, 1]
     _draw_regions(ax, drawing, regions, reach, len(xy))
     if len(regions.leaves) <= MAX_NAMED_REGIONS:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from penjing.errors import quoted
+from penjing.errors import listed, quoted
 from penjing.messages import tr, trn
 from penjing.score.paired_test import PairedTest
 from penjing.score.trial import Trial
@@ -17,6 +17,10 @@ from penjing.views.scores import too_few_rows_text
 from penjing.views.significance_text import from_logarithm
 from penjing.views.task_text import text_for_metrics
 
+LEVEL = 0.05
+# If always guessing the majority is this accurate, the other class is rare.
+ACCURACY_OF_A_RARE_EVENT = 0.8
+
 
 def _test_cells(test: PairedTest | None) -> list[str]:
     if test is None:
@@ -25,7 +29,20 @@ def _test_cells(test: PairedTest | None) -> list[str]:
     return [difference, "-" if test.p_value is None else from_logarithm(math.log(max(test.p_value, math.ulp(0))))]
 
 
-def _test_notes(first: Trial, tests: list[PairedTest]) -> Iterator[str]:
+def _verdict(tests: Mapping[str, PairedTest]) -> str:
+    if differing := [name for name, test in tests.items() if test.p_value is not None and test.p_value <= LEVEL]:
+        return tr(
+            "At the {level:.0%} level, the difference is significant for {names}.", level=LEVEL, names=listed(differing)
+        )
+    return tr("At the {level:.0%} level, no difference is significant.", level=LEVEL)
+
+
+def _test_notes(first: Trial, by_name: Mapping[str, PairedTest]) -> Iterator[str]:
+    tests = list(by_name.values())
+    if any(test.p_value is not None for test in tests):
+        yield _verdict(by_name)
+    if first.metric == "accuracy" and "auc" in first.baselines and (first.baseline or 0) >= ACCURACY_OF_A_RARE_EVENT:
+        yield tr("The event is rare, so accuracy says little. To test the AUC instead, set {option.scoring:auc}.")
     yield tr(
         "The difference is each one's {metric} less that of {first}, averaged over the folds.",
         metric=metric_name(first.metric),
@@ -70,7 +87,7 @@ def _trial_blocks(trials: Mapping[str, Trial], tests: Mapping[str, PairedTest]) 
     if first.metric == Poisson.metric:
         yield tr("D² is that of all the folds' rows together.")
     if tests:
-        yield from _test_notes(first, list(tests.values()))
+        yield from _test_notes(first, tests)
     if first.too_few_rows:
         yield too_few_rows_text()
 

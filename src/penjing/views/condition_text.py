@@ -43,10 +43,18 @@ def commonest_first(column: Column, levels: Iterable[Label]) -> list[Label]:
 
 
 def run_text(column: Column, levels: Sequence[Label]) -> str | None:
-    """'A1 to E5', if these are all the levels of an ordered category from one to another."""
+    """'B1 to E5', if these are all the levels of an ordered category from one to another.
+
+    A run that reaches an end is left open there, since an earlier split may have taken the levels at that end.
+    """
     first = column.levels.index(levels[0])
     is_run = column.ordered and column.levels[first : first + len(levels)] == tuple(levels)
-    return range_text(level_text(levels[0]), level_text(levels[-1])) if is_run else None
+    if not is_run:
+        return None
+    low, high = level_text(levels[0]), level_text(levels[-1])
+    if first == 0:
+        return tr("up to {level}", level=high)
+    return tr("{level} and above", level=low) if levels[-1] == column.levels[-1] else range_text(low, high)
 
 
 def _interval_text(interval: Interval, wording: Wording) -> str:

@@ -23,8 +23,9 @@ class Cutoff:
     `cutoff` is a round number that flags these leaves and no others.
 
     `flagged` is the share of the rows that would be predicted as the event. `precision` is the event's rate among
-    those, `recall` is their share of all the events, and `cost` is the mean cost per row. `note` marks the
-    cheapest, if costs were given, and the one that flags the same leaves as the tree's own cut-off.
+    those, `recall` is their share of all the events, and `cost` is the mean cost per row. `note` has
+    'cheapest' for that one, if costs were given, and 'in use' for the one that flags the same leaves as the tree's own
+    cut-off. It is in English in every language.
     """
 
     cutoff: float
@@ -41,7 +42,7 @@ def _costs_line(tree: Tree, costs: Floats | None) -> str:
     names = list(map(shown, tree.task.classes))
     mistakes = (
         tr(
-            "{cost} for taking {actual} for {predicted}",
+            "{cost} for predicting {predicted} when it is {actual}",
             cost=cell_text(float(costs[i, j])),
             actual=names[i],
             predicted=names[j],
@@ -52,8 +53,13 @@ def _costs_line(tree: Tree, costs: Floats | None) -> str:
 
 
 def _note(*, is_cheapest: bool, in_use: bool) -> str | None:
-    marks = (tr("cheapest"), is_cheapest), (tr("in use"), in_use)
-    return short_list(mark for mark, applies in marks if applies) or None
+    """The field is for programs, so it is in English in every language."""
+    return ", ".join(["cheapest"] * is_cheapest + ["in use"] * in_use) or None
+
+
+def _note_text(note: str | None) -> str:
+    words = {"cheapest": tr("cheapest"), "in use": tr("in use")}
+    return short_list(words[mark] for mark in note.split(", ")) if note else ""
 
 
 class Cutoffs(TabularDocument, list[Cutoff]):
@@ -77,7 +83,7 @@ class Cutoffs(TabularDocument, list[Cutoff]):
                 precision=events / (events + others) if events + others else None,
                 recall=events / ranked.n_events if ranked.n_events else None,
                 cost=cost,
-                note=_note(is_cheapest=cost == cheapest, in_use=in_use),
+                note=_note(is_cheapest=bool(cost == cheapest), in_use=bool(in_use)),
             )
             for (cutoff, events, others, cost), in_use in zip(figures, cutoffs_in_use(tree, cutoffs), strict=True)
         )
@@ -94,7 +100,7 @@ class Cutoffs(TabularDocument, list[Cutoff]):
             (tr("precision"), ">", [percent_or_dash(row.precision) for row in rows]),
             (tr("recall"), ">", [percent_or_dash(row.recall) for row in rows]),
             (cost_name, ">", [score_text(row.cost) for row in rows]),
-            (tr("note"), "<", [row.note or "" for row in rows]),
+            (tr("note"), "<", [_note_text(row.note) for row in rows]),
         )
         if len(rows) < len(self):
             yield tr("These are the first {shown:,} of {count:,} cut-offs.", shown=len(rows), count=len(self))

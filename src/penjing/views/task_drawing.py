@@ -11,7 +11,7 @@ import numpy as np
 
 from penjing.arrays import Floats, Mask
 from penjing.errors import Error
-from penjing.messages import tr, trn
+from penjing.messages import tr, trc, trn
 from penjing.options import StyleOptions
 from penjing.tasks import LeafSummary
 from penjing.tasks.poisson import EVENTS, EXPOSURE
@@ -360,7 +360,12 @@ class _EventDrawing(_ClassificationDrawing):
 
     def headline(self, node: int) -> str:
         assert self.tree.task.event is not None
-        return tr("{label}: {count}", label=self._short_names[self.tree.task.event], count=self.fit(node))
+        return trc(
+            "an event and its rate",
+            "{label}: {rate}",
+            label=self._short_names[self.tree.task.event],
+            rate=self.fit(node),
+        )
 
     def hidden_notes(self, node: int) -> list[str]:
         low, high = (ends[node] for ends in self._rate_range)

@@ -33,7 +33,6 @@ from penjing.views.metric_text import metric_name
 from penjing.views.rate_scale import RateScale
 
 MAX_CLASSES_IN_MATRIX = 30
-MAX_CLASSES_IN_FORMULA = 4
 
 
 @dataclass(frozen=True)
@@ -141,10 +140,6 @@ class TaskText(ABC):
     @abstractmethod
     def node_rows(self, tree: Tree, node: int) -> str:
         """The sentence that gives a node's rows and what they hold."""
-
-    def impurity_formula(self, tree: Tree, node: int) -> str | None:
-        """A node's impurity with its figures written in, if that is short enough to show."""
-        return None
 
     def leaf_sentence(self, tree: Tree, node: int) -> str:
         """The sentence that makes a node a leaf."""
@@ -257,16 +252,6 @@ class _ClassificationText(TaskText):
         return (
             tr("Weight: {rows} ({counts}).", **parts) if _is_weighted(tree) else tr("Rows: {rows} ({counts}).", **parts)
         )
-
-    def impurity_formula(self, tree: Tree, node: int) -> str | None:
-        counts = tree.sums[node]
-        shares = [f"{amount(count)}/{amount(tree.weights[node])}" for count in counts[counts != 0]]
-        # With costs, the impurity is that of the altered priors and not of these shares.
-        if tree.task.costs is not None or len(shares) > MAX_CLASSES_IN_FORMULA:
-            return None
-        if tree.task.criterion == "gini":
-            return " - ".join(["1", *(f"({share})²" for share in shares)])
-        return f"-({' + '.join(f'{share} log2 {share}' for share in shares)})"
 
     def leaf_sentence(self, tree: Tree, node: int) -> str:
         counts = tree.sums[node]

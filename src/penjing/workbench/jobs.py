@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from penjing import progress
-from penjing.errors import Error, held_warnings
+from penjing.errors import Error, cause_of, held_warnings
 from penjing.messages import current_language, set_language, spelling, tr
 from penjing.views.format import shown
 from penjing.workbench.option_labels import as_label
@@ -41,7 +41,7 @@ def answered(answer: Callable[[], Reply]) -> Reply:
         except MemoryError:
             return Reply({"error": tr("There is not enough memory. Limit the tree's size, or use fewer rows.")})
         except OSError as error:
-            return Reply({"error": tr("A file could not be read or written: {cause}.", cause=error.strerror)})
+            return Reply({"error": tr("A file could not be read or written: {cause}.", cause=cause_of(error))})
         except Exception:
             logging.getLogger("penjing").exception("The workbench could not answer a message.")
             return Reply(

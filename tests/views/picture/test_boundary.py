@@ -22,6 +22,7 @@ CLASSES = {"a": A, "b": B, "y": np.where(A + B + NOISE > 1.9, "bad", "good")}
 
 @pytest.fixture(autouse=True)
 def close_figures():
+    pyplot.close("all")
     yield
     pyplot.close("all")
 
@@ -217,3 +218,9 @@ def test_what_cannot_be_drawn_is_refused(features, columns, message):
     with pytest.raises(penjing.Error, match=message):
         plot.boundary(penjing.fit(table, "y", algorithm="cart", features=features), table, columns=columns)
     assert not pyplot.get_fignums()
+
+
+def test_a_date_that_stands_for_never_is_drawn():
+    table = {"day": [date(1, 1, 1), date(2020, 1, 1), date(9999, 12, 31)], "x": [1, 2, 3], "y": ["a", "a", "b"]}
+    ax = rendered(plot.boundary(penjing.fit(table, "y", algorithm="cart"), table))
+    assert [day.year for day in dates.num2date(ax.get_xlim())] == [1, 9999]

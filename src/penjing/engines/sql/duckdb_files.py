@@ -4,7 +4,7 @@ import glob
 from collections.abc import Sequence
 from pathlib import Path
 
-from penjing.errors import Error
+from penjing.errors import Error, cause_of
 from penjing.export.dialects import dialect_named
 from penjing.messages import tr
 
@@ -33,4 +33,4 @@ def has_signature(path: Path, signature: bytes) -> bool:
         with path.open("rb") as file:
             return file.read(len(signature)) == signature
     except OSError as error:
-        raise Error(tr("Cannot read {path}: {cause}.", path=str(path), cause=error.strerror)) from None
+        raise Error(tr("Cannot read {path}: {cause}.", path=str(path), cause=cause_of(error))) from None

@@ -1,4 +1,4 @@
-"""A split's gain, gain ratio and Gini index as equations, with the numbers filled in.
+"""A node's impurity, and a split's gain, gain ratio and Gini index as equations, with the numbers filled in.
 
 Every equation can be checked on a calculator: its numbers, as they are printed, give its result, as that is printed.
 They get as many more digits as that takes. If no digits would do, the score is not the textbook's formula, as with
@@ -6,9 +6,14 @@ costs or with J48's penalty on a threshold, and the equation is left out.
 """
 
 import math
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 
+import numpy as np
+
+from penjing.arrays import Floats
 from penjing.kernels.records import TOLERANCE
 from penjing.tasks import Task
 from penjing.views.format import MAX_LISTED, amount, significant
@@ -16,6 +21,7 @@ from penjing.views.steps.worked_split import WorkedSplit
 from penjing.views.task_text import task_text
 
 MAX_EXTRA_DIGITS = 10
+MAX_CLASSES_IN_FORMULA = 4
 
 
 @dataclass(frozen=True)
@@ -67,12 +73,30 @@ class _Digits:
         return self._weight(part).over(self._weight(whole))
 
 
+def _entropy(weights: list[float]) -> Callable[[_Digits], _Term]:
+    def working(digits: _Digits) -> _Term:
+        shares = [digits.share(weight, sum(weights)) for weight in weights if weight]
+        # A tiny share may be printed as 0, and then needs more digits.
+        terms = (_Term(f"{s.text} log2 {s.text}", s.value * math.log2(s.value or math.nan)) for s in shares)
+        total = _Term.sum(terms)
+        return _Term(f"-({total.text})", -total.value)
+
+    return working
+
+
+def _gini(weights: list[float]) -> Callable[[_Digits], _Term]:
+    def working(digits: _Digits) -> _Term:
+        shares = (digits.share(weight, sum(weights)) for weight in weights if weight)
+        return reduce(operator.sub, (_Term(f"({s.text})²", s.value**2) for s in shares), _Term("1", 1))
+
+    return working
+
+
 @dataclass(frozen=True)
-class SplitEquations:
-    """The equations of one split, at a node with this `weight`. `write` writes a result as the node's tables do."""
+class NodeEquations:
+    """Writes the equations of a node with this `weight`. `write` writes a result as the node's tables do."""
 
     task: Task
-    split: WorkedSplit
     weight: float
     tie: float
     write: Callable[[float], str]
@@ -81,11 +105,29 @@ class SplitEquations:
         printed = _Term.number(self.write(result))
         for extra in range(MAX_EXTRA_DIGITS + 1):
             term = working(_Digits(self.task, self.tie, extra))
+            if math.isnan(term.value):
+                continue
             # A result that lies halfway between two roundings may be reached from either side.
             is_exact = math.isclose(term.value, result, rel_tol=TOLERANCE)
             if is_exact or _Term.number(self.write(term.value)).value == printed.value:
-                return None if math.isnan(term.value) else f"{name} = {term.text} = {printed.text}"
+                return f"{name} = {term.text} = {printed.text}"
         return None
+
+    def impurity_line(self, sums: Floats, impurity: float) -> str:
+        """The node's impurity, worked out from its classes if they are few."""
+        symbol, counts = task_text(self.task).criterion(self.task.criterion).symbol, self.task.class_counts(sums)
+        equation = None
+        if counts is not None and np.count_nonzero(counts) <= MAX_CLASSES_IN_FORMULA:
+            formula = _gini if self.task.criterion == "gini" else _entropy
+            equation = self._equation(symbol, formula(counts.tolist()), impurity)
+        return equation or f"{symbol} = {self.write(impurity)}"
+
+
+@dataclass(frozen=True)
+class SplitEquations(NodeEquations):
+    """The equations of one of the node's splits."""
+
+    split: WorkedSplit
 
     def _impurity_after(self, digits: _Digits) -> _Term:
         split = self.split
@@ -103,22 +145,14 @@ class SplitEquations:
         on_known = digits.score(split.known_impurity) - after
         return digits.share(split.known_weight, self.weight) * on_known.bracketed() if split.has_missing else on_known
 
-    def _intrinsic_value(self, weights: list[float]) -> Callable[[_Digits], _Term]:
-        def working(digits: _Digits) -> _Term:
-            shares = [digits.share(weight, sum(weights)) for weight in weights if weight]
-            total = _Term.sum(_Term(f"{s.text} log2 {s.text}", s.value * math.log2(s.value)) for s in shares)
-            return _Term(f"-({total.text})", -total.value)
-
-        return working
-
     def _ratio_equations(self, gain: float) -> Iterator[str | None]:
         split, weights = self.split, self.split.weights.tolist()
         name, intrinsic_value = f"IV({split.name})", float(split.candidate.split["intrinsic_value"])
-        equation = self._equation(name, self._intrinsic_value(weights), intrinsic_value)
+        equation = self._equation(name, _entropy(weights), intrinsic_value)
         if equation is None and split.has_missing:
             # J48 counts the rows with no value as one more branch.
             weights = [*weights, self.weight - split.known_weight]
-            equation = self._equation(name, self._intrinsic_value(weights), intrinsic_value)
+            equation = self._equation(name, _entropy(weights), intrinsic_value)
         yield equation
         yield self._equation(
             f"Gain_ratio(D, {split.name})",

@@ -7,7 +7,7 @@ from typing import Any
 from penjing.analysis.rivals import candidate_routings
 from penjing.arrays import Floats
 from penjing.kernels.records import AT_MOST, BELOW
-from penjing.messages import tr
+from penjing.messages import tr, trc
 from penjing.tree.conditions import routing_at
 from penjing.tree.significance import Significance
 from penjing.tree.trace import Candidate, NodeCandidates, StopReason, Trace
@@ -16,7 +16,7 @@ from penjing.views.document import DocumentBlock, Table, TableColumn, table_of
 from penjing.views.format import MAX_LISTED, amount, short_list, shown
 from penjing.views.rivals import gain_formatter
 from penjing.views.significance_text import columns_for, p_text
-from penjing.views.steps.equations import SplitEquations
+from penjing.views.steps.equations import NodeEquations, SplitEquations
 from penjing.views.steps.merging_steps import MergingSteps
 from penjing.views.steps.worked_split import WorkedLevel, WorkedSplit
 from penjing.views.task_text import task_text, weights_name
@@ -85,7 +85,7 @@ class NodeSteps:
 
         def note(threshold: float, gain: float) -> str:
             if threshold == best:
-                return tr("best")
+                return trc("among one column's splits", "best")
             return tr("tie") if abs(gain - record["gain"]) <= self._ranked.tie else ""
 
         heading = tr("threshold of {column}", column=split.column.name)
@@ -100,7 +100,7 @@ class NodeSteps:
 
         def note(level: WorkedLevel) -> str:
             if level.is_best:
-                return tr("best")
+                return trc("among one column's splits", "best")
             if abs(level.gain - best_gain) <= self._ranked.tie:
                 return tr("tie")
             # The search passes over a better split only if a limit or a constraint rules it out.
@@ -161,11 +161,11 @@ class NodeSteps:
     # Sentences.
 
     def _impurity_line(self) -> str:
-        formula = self._text.impurity_formula(self._tree, self.node)
-        return " = ".join(filter(None, [self._criterion.symbol, formula, self._write(self._impurity)]))
+        equations = NodeEquations(self._tree.task, self._weight, self._ranked.tie, self._write)
+        return equations.impurity_line(self._tree.sums[self.node], self._impurity)
 
     def _equations(self, split: WorkedSplit) -> list[str]:
-        return SplitEquations(self._tree.task, split, self._weight, self._ranked.tie, self._write).lines()
+        return SplitEquations(self._tree.task, self._weight, self._ranked.tie, self._write, split).lines()
 
     def _missing_values_line(self, split: WorkedSplit) -> str:
         """Where the rows go for which the chosen split picks no branch."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from penjing.kernels.records import TOLERANCE
-from penjing.messages import tr
+from penjing.messages import tr, trc
 from penjing.tree.trace import Outcome, PruningPass
 from penjing.tree.tree import Tree
 from penjing.views.document import DocumentBlock, Heading, Table, table_of
@@ -71,8 +71,12 @@ def _pruner_text(tree: Tree, pruning: PruningPass) -> _PrunerText:
             return _PrunerText(tr("Cost-complexity pruning"), rule, tr("saves per leaf"), "ccp_alpha")
 
 
-def _outcome_text(outcome: Outcome) -> str:
+def _outcome_text(outcome: Outcome, method: str) -> str:
     match outcome:
+        case "kept" if method == "pre":
+            return trc("in pre-pruning", "keep the split")
+        case "cut" if method == "pre":
+            return trc("in pre-pruning", "make a leaf")
         case "kept":
             return tr("keep the split")
         case "cut":
@@ -144,5 +148,5 @@ def pruning_blocks(tree: Tree, pruning: PruningPass, rule_of: Callable[[int], st
         (text.before, ">", befores),
         (text.after, ">", afters),
         (tr("with a branch raised"), ">", ["" if d.raised is None else f"{d.raised:.4g}" for d in decisions]),
-        (tr("decision"), "<", [_outcome_text(decision.outcome) for decision in decisions]),
+        (tr("decision"), "<", [_outcome_text(decision.outcome, pruning.method) for decision in decisions]),
     )
