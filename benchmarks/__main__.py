@@ -11,15 +11,10 @@ from matplotlib.figure import Figure
 
 from benchmarks import files, races
 from benchmarks.figures import DOCS, rewrite
-from benchmarks.timing import Race, Timed
+from benchmarks.timing import Race, time_text
 
 RACES = races.RACES | {"reading": files.reading, "commands": files.commands}
 SCALES = {"scaling": races.scaling, "growth": files.growth}
-
-
-def _time(timed: Timed) -> str:
-    scale, unit = (1, "s") if timed.seconds >= 1 else (1e3, "ms") if timed.seconds >= 1e-3 else (1e6, "µs")
-    return f"{timed.seconds * scale:.3g} {unit}"
 
 
 def _ratio(race: Race) -> str:
@@ -29,7 +24,8 @@ def _ratio(race: Race) -> str:
 def _line(race: Race) -> str:
     ours, theirs = race.ours, race.theirs
     trees = f"{ours.leaves:,} / {theirs.leaves:,} | {ours.score:.4f} / {theirs.score:.4f}" if ours.leaves else " | "
-    return f"| {race.work} | {race.peer} | **{_ratio(race)}** | {_time(ours)} / {_time(theirs)} | {trees} |"
+    times = f"{time_text(ours.seconds)} / {time_text(theirs.seconds)}"
+    return f"| {race.work} | {race.peer} | **{_ratio(race)}** | {times} | {trees} |"
 
 
 def _chart(results: list[Race]) -> None:

@@ -36,6 +36,12 @@ class Race:
         return self.theirs.seconds / self.ours.seconds
 
 
+def time_text(seconds: float) -> str:
+    """A time to three digits, in the unit that suits it."""
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}"
+
+
 def median_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
     """Repeat some work for a few seconds, and give its median time and its last result."""
     times: list[float] = []

@@ -18,6 +18,7 @@ import numpy as np
 import penjing
 from benchmarks import problems
 from benchmarks.figures import rewrite
+from benchmarks.timing import time_text
 
 ROOT = Path(__file__).parents[1]
 N_ROUNDS = 41
@@ -62,10 +63,6 @@ def _seconds(timer: subprocess.Popen[str], name: str) -> float:
     return float(timer.stdout.readline())
 
 
-def _time_text(seconds: float) -> str:
-    return f"{seconds * 1e3:,.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.1f} µs"
-
-
 def main() -> None:
     """Print the table, and put it in the page. The builds take turns, so that the machine affects them alike."""
     (wheel,) = (ROOT / "dist").glob("*abi3*.whl")
@@ -81,7 +78,7 @@ def main() -> None:
                 raise SystemExit("The wheel gives other trees or predictions. Run `make wheel` again.")
             for name in results:
                 times = np.array([[_seconds(timer, name) for timer in (own, abi3)] for _ in range(N_ROUNDS)])
-                medians = " | ".join(map(_time_text, np.median(times, axis=0)))
+                medians = " | ".join(map(time_text, np.median(times, axis=0)))
                 low, ratio, high = np.percentile(times[:, 1] / times[:, 0], [25, 50, 75])
                 lines.append(f"| {name} | {medians} | {ratio:.2f} | {low:.2f} to {high:.2f} |")
     print(*lines, sep="\n")

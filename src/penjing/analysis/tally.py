@@ -79,8 +79,8 @@ class Tally:
 
 def _are_as_many(tree: Tree, rows: Floats | float, training: Floats | float) -> bool:
     # In training, a few rows that no surrogate places may take another branch. Chance would move √rows of them.
-    has_surrogates = tree.splits.tests.shape[1] > 1
-    return bool(np.all(np.abs(rows - training) <= ROUNDING * training + has_surrogates * np.sqrt(training) / 10))
+    allowed = ROUNDING * training + tree.splits.has_surrogates * np.sqrt(training) / 10
+    return bool(np.all(np.abs(rows - training) <= allowed))
 
 
 def are_training_rows(tree: Tree, weight: float, count: Callable[[], Tally]) -> bool:

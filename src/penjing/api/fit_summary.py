@@ -7,11 +7,11 @@ from typing import Any, get_args
 from penjing.api.commands import tree_facts
 from penjing.api.scored_fit import N_FOLDS, ScoredFit
 from penjing.column import Column, ColumnKind
-from penjing.messages import enumeration, tr, trc, trn
+from penjing.messages import enumeration, tr, trn
 from penjing.options.choices import DateOrder
 from penjing.score.metrics import baseline_answers
 from penjing.score.trial import Trial
-from penjing.views.format import percent, rows_text, score_text, shown
+from penjing.views.format import percent, rows_text, score_text, shown, with_commas
 from penjing.views.metric_text import metric_name
 from penjing.views.scores import too_few_rows_text, training_rows_text
 from penjing.views.task_text import task_text
@@ -44,10 +44,6 @@ def summary_text(fit: ScoredFit) -> str:
     return "\n".join([_source_line(fit), *columns, "", tree, *_score_lines(fit)])
 
 
-def _with_commas(phrases: list[str]) -> str:
-    return trc("between the items of a list", ", ").join(phrases)
-
-
 def _source_line(fit: ScoredFit) -> str:
     spellings = {column.spelling for column in fit.tree._tree.schema.columns}
     remarks = list(fit.remarks)
@@ -61,7 +57,7 @@ def _source_line(fit: ScoredFit) -> str:
         "Read {count:,} rows from {source} ({remarks})",
         fit.n_rows,
         source=shown(fit.source),
-        remarks=shown(_with_commas(remarks)),
+        remarks=shown(with_commas(remarks)),
     )
 
 
@@ -115,7 +111,7 @@ def _scores_text(scores: Mapping[str, float | None], spread: float | None = None
     texts = [f"{metric_name(metric)} {score_text(score)}" for metric, score in scores.items()]
     if spread is not None:
         texts[0] += f" ± {score_text(spread)}"
-    return _with_commas(texts)
+    return with_commas(texts)
 
 
 def _baselines_text(baselines: Mapping[str, float | None]) -> str:

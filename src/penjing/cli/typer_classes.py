@@ -11,7 +11,7 @@ from penjing.cli.help_page import HelpPage, command_page, program_page
 from penjing.cli.help_text import help_text, usage_line
 from penjing.errors import did_you_mean, quoted
 from penjing.messages import sentences, tr
-from penjing.options.language import chosen_language
+from penjing.options.language import check_language_variable
 
 USAGE_STATUS = 2
 
@@ -88,7 +88,7 @@ class Command(_OwnWords, TyperCommand):
 
     def invoke(self, ctx: Any) -> Any:
         """Run the command. Only now is it known whether PENJING_LANG has any say, and so must be valid."""
-        chosen_language(None)
+        check_language_variable()
         return super().invoke(ctx)
 
 

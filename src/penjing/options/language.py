@@ -16,10 +16,8 @@ Result = TypeVar("Result")
 LANGUAGES = LanguageTag.of(Language)
 
 
-def chosen_language(lang: object) -> str:
-    """The language that a `lang` argument asks for. None stands for the current one, which PENJING_LANG may set."""
-    if lang is not None:
-        return LANGUAGES.check("lang", lang)
+def check_language_variable() -> None:
+    """Refuse a PENJING_LANG that names no language of ours, unless something else has set the language."""
     if not is_language_set() and (tag := os.environ.get(LANGUAGE_VARIABLE)) and not LANGUAGES.accepts(tag):
         raise Error(
             tr(
@@ -29,6 +27,13 @@ def chosen_language(lang: object) -> str:
                 value=quoted(tag),
             )
         )
+
+
+def chosen_language(lang: object) -> str:
+    """The language that a `lang` argument asks for. None stands for the current one, which PENJING_LANG may set."""
+    if lang is not None:
+        return LANGUAGES.check("lang", lang)
+    check_language_variable()
     return current_language()
 
 

@@ -65,6 +65,11 @@ class Splits:
         """The splits themselves, as a view."""
         return self.tests[:, 0]
 
+    @property
+    def has_surrogates(self) -> bool:
+        """Whether there is room for surrogates beside the splits."""
+        return self.tests.shape[1] > 1
+
     def branch_counts(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """The number of branches of some rows' splits. Row -1 stands for a leaf, which has 0."""
         return np.append(self.chosen["branches"], np.intp(0))[rows]

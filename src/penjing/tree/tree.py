@@ -345,7 +345,7 @@ class Tree:
         first, missing = self.first_child[nodes], chosen["missing"]
         at_most = np.nextafter(chosen["threshold"], -np.inf, where=chosen["kind"] == BELOW, out=chosen["threshold"])
         thresholds[nodes] = at_most
-        one_way = (missing != NO_BRANCH) & (self.splits.tests.shape[1] == 1)
+        one_way = (missing != NO_BRANCH) & (not self.splits.has_surrogates)
         low, high = first + chosen["flipped"], first + 1 - chosen["flipped"]
         steps[nodes] = np.stack([chosen["column"], low, high, np.where(one_way, first + missing, nodes)], axis=1)
         return thresholds, steps

@@ -59,12 +59,17 @@ def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
     ]
 
 
+def with_commas(phrases: Iterable[str]) -> str:
+    """Some phrases with the language's commas between them."""
+    return trc("between the items of a list", ", ").join(phrases)
+
+
 def short_list(items: Iterable[str]) -> str:
     """The first `MAX_LISTED` items with commas between them, and a count of the rest."""
     texts = list(items)
     if len(texts) > MAX_LISTED:
         texts[MAX_LISTED:] = [tr("and {count:,} more", count=len(texts) - MAX_LISTED)]
-    return trc("between the items of a list", ", ").join(texts)
+    return with_commas(texts)
 
 
 def amount(weight: float) -> str:

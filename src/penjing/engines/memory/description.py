@@ -37,7 +37,7 @@ def described(tree: Tree, examples: Examples) -> Tree:
     quantiles = None
     if task_analysis(tree.task).has_quantiles:
         # Where every surrogate fails, a row may take another branch now than it did in training.
-        has_surrogates = tree.splits.tests.shape[1] > 1
+        has_surrogates = tree.splits.has_surrogates
         quantiles = node_quantiles(
             tree, examples, unsorted_tally(tree, examples).rows if has_surrogates else tree.weights
         )
